@@ -1,0 +1,1 @@
+pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3f)

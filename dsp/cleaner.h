@@ -1,0 +1,92 @@
+/* The one public header of the DSP: samples and key times in, samples out. No I/O and no clock.
+ *
+ * cleaner_create() and cleaner_destroy() allocate, and must not run in two threads at once.
+ * Everything else is realtime-safe, and belongs to one thread at a time. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define CLEANER_MIN_RATE 8000
+#define CLEANER_MAX_RATE 192000
+#define CLEANER_MAX_CHANNELS 8
+
+enum cleaner_method {
+    CLEANER_METHOD_MASK,
+    CLEANER_METHOD_LMAP,
+    CLEANER_METHOD_MAP,
+};
+
+enum cleaner_fusion {
+    CLEANER_FUSION_OFF,      /* there is no bone sensor */
+    CLEANER_FUSION_TRACKING, /* follows the interferer frame by frame, and allows for model error */
+    CLEANER_FUSION_DIRECT,   /* direct filtering as published */
+};
+
+/* Fixed for a cleaner's life. */
+struct cleaner_setup {
+    unsigned rate;
+    unsigned channels; /* cleaned together, by one filter */
+    enum cleaner_method method;
+    enum cleaner_fusion fusion;
+    bool models_leakage;
+    bool removes_clacks;
+    /* Optional. Called from cleaner_process() with the input samples [start, end) of each stroke
+     * that is treated, in order of start. */
+    void (*on_stroke)(void *context, int64_t start, int64_t end);
+    void *context;
+};
+
+struct cleaner_event {
+    int64_t sample; /* counted from the first input sample since creation or the last reset */
+    bool down;
+};
+
+struct cleaner_block {
+    size_t frames;      /* any number */
+    const float *input; /* interleaved, full scale 1; NaN and infinity count as zero */
+    const float *bone;  /* mono, within some tens of ms of the input; NULL while there is none */
+    float *output;      /* the cleaned input, cleaner_delay() frames late; may be the input */
+    /* In order of time, each given once. An event is on time up to the block that holds its
+     * sample; then the split into blocks has no effect on the output. A late one acts on what is
+     * left of its stroke. One more than a second before or after the block is dropped. */
+    const struct cleaner_event *events;
+    size_t event_count;
+    bool has_key_times; /* false: strokes are found by sound alone */
+    /* The share of the repair that is applied, from 0 (bypass, bit for bit and with the same
+     * delay) to 1. It may change at any block without a click. */
+    float strength;
+};
+
+enum cleaner_bone_state {
+    CLEANER_BONE_ABSENT,   /* no samples */
+    CLEANER_BONE_SILENT,   /* samples, but no signal */
+    CLEANER_BONE_UNWORN,   /* a signal that does not follow the voice, or not yet */
+    CLEANER_BONE_IN_USE,
+};
+
+struct cleaner_report {
+    uint64_t strokes; /* presses and releases treated since creation */
+    bool lag_known;
+    float lag_seconds; /* how long after its event a stroke is heard */
+    enum cleaner_bone_state bone_state;
+    float bone_offset_seconds; /* how far the sensor is behind the input */
+};
+
+struct cleaner;
+
+/* Returns NULL with errno set: EINVAL for a setup outside the limits, or ENOMEM. */
+struct cleaner *cleaner_create(const struct cleaner_setup *setup);
+void cleaner_destroy(struct cleaner *cleaner);
+
+void cleaner_process(struct cleaner *cleaner, const struct cleaner_block *block);
+
+/* Drops all audio and events, and counts samples from zero again. The learned lag stays. */
+void cleaner_reset(struct cleaner *cleaner);
+/* For a change of microphone. */
+void cleaner_forget_lag(struct cleaner *cleaner);
+
+/* In frames. It depends on the rate and the method alone. */
+unsigned cleaner_delay(const struct cleaner *cleaner);
+struct cleaner_report cleaner_report(const struct cleaner *cleaner);
