@@ -24,6 +24,7 @@ if(SANITIZE)
 endif()
 
 add_subdirectory(dsp)
+add_subdirectory(clock)
 
 if(BUILD_TESTING)
     enable_testing()
