@@ -25,6 +25,9 @@ endif()
 
 add_subdirectory(dsp)
 add_subdirectory(clock)
+if(TARGET cleanmic_dsp)
+    add_subdirectory(cli)
+endif()
 
 if(BUILD_TESTING)
     enable_testing()

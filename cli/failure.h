@@ -1,0 +1,19 @@
+/* How the command line reports trouble: a GError whose code is the program's exit status. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum exit_status {
+    EXIT_STATUS_FAILED = 1,
+    EXIT_STATUS_USAGE = 2,
+    EXIT_STATUS_NO_DAEMON = 3,
+};
+
+#define FAILURE_DOMAIN g_quark_from_static_string("cleanmic")
+
+/* Each sets the error and is false, for `return fail(...)`. */
+#define fail_with(error, status, ...) \
+    (g_set_error(error, FAILURE_DOMAIN, status, __VA_ARGS__), false)
+#define fail(error, ...) fail_with(error, EXIT_STATUS_FAILED, __VA_ARGS__)
+#define fail_usage(error, ...) fail_with(error, EXIT_STATUS_USAGE, __VA_ARGS__)
