@@ -1,0 +1,1 @@
+add_library(cleanmic_input STATIC client.c protocol.c)
