@@ -6,3 +6,7 @@ function(add_unit_test name)
     target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA ${ARGN})
     add_test(NAME ${name} COMMAND ${name})
 endfunction()
+
+if(FUZZ)
+    add_subdirectory(fuzz)
+endif()

@@ -12,7 +12,8 @@ function(add_fuzzer name)
 
     file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
     list(JOIN seeds "," seeds)
-    add_test(NAME ${name} COMMAND ${name} -seed=1 -runs=${FUZZER_RUNS} -seed_inputs=${seeds})
+    list(TRANSFORM seeds PREPEND -seed_inputs=)
+    add_test(NAME ${name} COMMAND ${name} -seed=1 -runs=${FUZZER_RUNS} ${seeds})
     set_tests_properties(${name} PROPERTIES LABELS fuzz)
 endfunction()
 
