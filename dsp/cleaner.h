@@ -60,9 +60,9 @@ struct cleaner_block {
 };
 
 enum cleaner_bone_state {
-    CLEANER_BONE_ABSENT,   /* no samples */
-    CLEANER_BONE_SILENT,   /* samples, but no signal */
-    CLEANER_BONE_UNWORN,   /* a signal that does not follow the voice, or not yet */
+    CLEANER_BONE_ABSENT, /* no samples */
+    CLEANER_BONE_SILENT, /* samples, but no signal */
+    CLEANER_BONE_UNWORN, /* a signal that does not follow the voice, or not yet */
     CLEANER_BONE_IN_USE,
 };
 

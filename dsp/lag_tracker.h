@@ -1,0 +1,45 @@
+/* Learns how long after its event a stroke is heard.
+ *
+ * It holds a probability for each lag, and one for keys that cannot be heard at all. Each event
+ * raises the lags at which a click was heard and lowers the others. A little probability returns
+ * to the prior at each event, so that a new lag takes over within a few strokes. */
+#pragma once
+
+#include "dsp/key_timeline.h"
+#include "dsp/onset_meter.h"
+
+/* In ticks of 2.5 ms. */
+#define LAG_LEAST (-16)
+#define LAG_COUNT 144
+#define LAG_MOST_OPEN_EVENTS 32
+
+/* An event whose longest lag the audio has not reached yet. */
+struct open_event {
+    int64_t tick;
+    int weighed; /* lags so far */
+    bool down;
+};
+
+struct lag_tracker {
+    float probability[LAG_COUNT];
+    float inaudible;
+    float remembered[LAG_COUNT]; /* where the probability has been over the last many strokes */
+    bool known;                  /* was once sure; `ticks` is the lag that it was last sure of */
+    bool sure;
+    float ticks;
+
+    struct open_event open[LAG_MOST_OPEN_EVENTS];
+    size_t open_count;
+    uint64_t next_event;
+    struct onset_meter onsets;
+};
+
+/* Starts on a new stream of audio and events, and keeps what was learned. */
+void lag_tracker_restart(struct lag_tracker *tracker, struct stft_shape shape);
+void lag_tracker_forget(struct lag_tracker *tracker);
+/* Takes the next hop's interleaved samples. */
+void lag_tracker_update(struct lag_tracker *tracker, const float *samples,
+                        const struct key_timeline *keys);
+
+/* 0 until it is known. */
+int64_t lag_tracker_samples(const struct lag_tracker *tracker);

@@ -1,0 +1,178 @@
+#include "dsp/stft.h"
+
+#include "dsp/simd.h"
+
+#include <fftw3.h>
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Above any real signal, and low enough that products of powers stay finite. */
+#define LARGEST_SAMPLE 65536.0F
+#define NO_FRAME INT64_MIN
+
+struct stft {
+    struct stft_shape shape;
+    unsigned depth;
+    size_t appended;        /* position in the ring of samples */
+    float *samples;         /* [depth][hop][channels] */
+    float complex *spectra; /* [depth][channels][bins] */
+    float *power;           /* [depth][bins] */
+    int64_t *analysed;      /* [depth]: whose spectra each slot holds */
+    float *window;
+    float *fft_samples;
+    float complex *fft_bins;
+    fftwf_plan forward;
+    fftwf_plan inverse;
+};
+
+struct stft_shape stft_shape_for(unsigned rate, unsigned channels)
+{
+    const unsigned hop = rate / STFT_HOPS_PER_SECOND;
+    return (struct stft_shape){.hop = hop, .bins = hop + 1, .channels = channels};
+}
+
+static size_t ring_length(const struct stft *stft)
+{
+    return (size_t)stft->depth * stft->shape.hop * stft->shape.channels;
+}
+
+static size_t slot_of(const struct stft *stft, int64_t index)
+{
+    return (uint64_t)index & (stft->depth - 1);
+}
+
+struct stft *stft_create(struct stft_shape shape, unsigned depth)
+{
+    struct stft *stft = calloc(1, sizeof *stft);
+    if (!stft)
+        return NULL;
+    const size_t length = 2 * (size_t)shape.hop;
+    stft->shape = shape;
+    stft->depth = depth;
+    stft->samples = calloc(ring_length(stft), sizeof *stft->samples);
+    stft->spectra = calloc((size_t)depth * shape.channels * shape.bins, sizeof *stft->spectra);
+    stft->power = calloc((size_t)depth * shape.bins, sizeof *stft->power);
+    stft->analysed = calloc(depth, sizeof *stft->analysed);
+    stft->window = calloc(length, sizeof *stft->window);
+    stft->fft_samples = fftwf_alloc_real(length);
+    stft->fft_bins = fftwf_alloc_complex(shape.bins);
+    if (!stft->samples || !stft->spectra || !stft->power || !stft->analysed || !stft->window ||
+        !stft->fft_samples || !stft->fft_bins) {
+        stft_destroy(stft);
+        return NULL;
+    }
+    /* Estimated plans are the same in every run, and so is the output. */
+    stft->forward =
+        fftwf_plan_dft_r2c_1d((int)length, stft->fft_samples, stft->fft_bins, FFTW_ESTIMATE);
+    stft->inverse =
+        fftwf_plan_dft_c2r_1d((int)length, stft->fft_bins, stft->fft_samples, FFTW_ESTIMATE);
+    for (size_t n = 0; n < length; n++)
+        stft->window[n] = (float)(sin(M_PI * ((double)n + 0.5) / (double)length) / sqrt(shape.hop));
+    stft_reset(stft);
+    return stft;
+}
+
+void stft_destroy(struct stft *stft)
+{
+    if (!stft)
+        return;
+    fftwf_destroy_plan(stft->forward);
+    fftwf_destroy_plan(stft->inverse);
+    fftwf_free(stft->fft_bins);
+    fftwf_free(stft->fft_samples);
+    free(stft->window);
+    free(stft->analysed);
+    free(stft->power);
+    free(stft->spectra);
+    free(stft->samples);
+    free(stft);
+}
+
+void stft_reset(struct stft *stft)
+{
+    stft->appended = 0;
+    memset(stft->samples, 0, ring_length(stft) * sizeof *stft->samples);
+    for (unsigned slot = 0; slot < stft->depth; slot++)
+        stft->analysed[slot] = NO_FRAME;
+}
+
+SIMD_CLONES static void copy_finite(float *restrict to, const float *restrict from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = fabsf(from[i]) <= FLT_MAX ? from[i] : 0;
+}
+
+void stft_append(struct stft *stft, const float *samples, size_t frames)
+{
+    const size_t count = frames * stft->shape.channels;
+    copy_finite(stft->samples + stft->appended, samples, count);
+    stft->appended = (stft->appended + count) % ring_length(stft);
+}
+
+const float *stft_samples(const struct stft *stft, int64_t hop)
+{
+    return stft->samples + slot_of(stft, hop) * stft->shape.hop * stft->shape.channels;
+}
+
+SIMD_CLONES static void apply_window(float *restrict to, const float *restrict from, size_t stride,
+                                     const float *restrict window, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = window[i] * clamp(from[i * stride], -LARGEST_SAMPLE, LARGEST_SAMPLE);
+}
+
+SIMD_CLONES static void average_power(float *restrict power, const float complex *restrict spectra,
+                                      struct stft_shape shape)
+{
+    const float share = 1.0F / (float)shape.channels;
+    for (size_t k = 0; k < shape.bins; k++)
+        power[k] = STFT_LEAST_POWER;
+    for (size_t channel = 0; channel < shape.channels; channel++)
+        for (size_t k = 0; k < shape.bins; k++)
+            power[k] += share * squared_magnitude(spectra[channel * shape.bins + k]);
+}
+
+const float complex *stft_spectra(struct stft *stft, int64_t frame)
+{
+    const struct stft_shape shape = stft->shape;
+    const size_t slot = slot_of(stft, frame);
+    float complex *spectra = stft->spectra + slot * shape.channels * shape.bins;
+    if (stft->analysed[slot] == frame)
+        return spectra;
+
+    for (size_t channel = 0; channel < shape.channels; channel++) {
+        apply_window(stft->fft_samples, stft_samples(stft, frame - 1) + channel, shape.channels,
+                     stft->window, shape.hop);
+        apply_window(stft->fft_samples + shape.hop, stft_samples(stft, frame) + channel,
+                     shape.channels, stft->window + shape.hop, shape.hop);
+        fftwf_execute(stft->forward);
+        memcpy(spectra + channel * shape.bins, stft->fft_bins, shape.bins * sizeof *spectra);
+    }
+    average_power(stft->power + slot * shape.bins, spectra, shape);
+    stft->analysed[slot] = frame;
+    return spectra;
+}
+
+const float *stft_power(struct stft *stft, int64_t frame)
+{
+    stft_spectra(stft, frame);
+    return stft->power + slot_of(stft, frame) * stft->shape.bins;
+}
+
+SIMD_CLONES static void finish_inverse(float *restrict samples, const float *restrict window,
+                                       size_t count)
+{
+    /* The two windows bring 1 / hop, and FFTW's round trip a factor of 2 * hop. */
+    for (size_t n = 0; n < count; n++)
+        samples[n] *= 0.5F * window[n];
+}
+
+const float *stft_invert(struct stft *stft, const float complex *spectrum)
+{
+    memcpy(stft->fft_bins, spectrum, stft->shape.bins * sizeof *spectrum);
+    fftwf_execute(stft->inverse);
+    finish_inverse(stft->fft_samples, stft->window, 2 * (size_t)stft->shape.hop);
+    return stft->fft_samples;
+}
