@@ -1,0 +1,16 @@
+/* Text from outside, made safe for a log line or the bus. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Valid UTF-8 without control characters. */
+bool text_is_printable(const char *text);
+
+/* Copies as many whole characters as fit, with '?' for each byte that is not printable. NULL counts
+ * as empty. */
+void text_copy(char *target, size_t size, const char *text);
+
+/* As snprintf(), through text_copy(). */
+__attribute__((format(printf, 3, 4))) void text_format(char *target, size_t size,
+                                                       const char *format, ...);

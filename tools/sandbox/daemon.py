@@ -1,0 +1,74 @@
+"""The real cleanmicd, running in a sandbox, and its bus interface."""
+
+from typing import Any
+
+import dbus
+
+from .server import BUILD, CLEAN_MIC, Argument, Sandbox, stop, wait_until
+
+NAME = "org.cleanmic.Daemon1"
+PATH = "/org/cleanmic/Daemon1"
+
+
+class Daemon:
+    """Runs between start() and stop(), or inside a `with`."""
+
+    def __init__(self, box: Sandbox, *arguments: Argument, program: str = "cleanmicd") -> None:
+        self.box = box
+        self.program = program
+        self.arguments = arguments
+        self._bus: Any = None
+
+    def __enter__(self) -> "Daemon":
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def configure(self, text: str) -> None:
+        """Write the user's settings, for the next start or reload."""
+        self.box.write_config("cleanmic/cleanmic.conf", text)
+
+    def start(self, wait: bool = True) -> None:
+        self.process = self.box.spawn(BUILD / "bin" / self.program, *self.arguments)
+        if wait:
+            self.wait_for(SessionManager=True)
+            wait_until(lambda: self.box.feeders(CLEAN_MIC), "Clean Mic")
+
+    def stop(self) -> int:
+        self._disconnect()
+        return stop(self.process)
+
+    def log(self) -> str:
+        return self.box.log(self.program)
+
+    def _disconnect(self) -> None:
+        if self._bus is not None:
+            self._bus.close()
+        self._bus = None
+
+    def call(self, method: str, *arguments: object, interface: str = NAME) -> Any:
+        if self._bus is None:
+            self._bus = dbus.bus.BusConnection(self.box.bus_address)
+            self._bus.set_exit_on_disconnect(False)
+        return self._bus.call_blocking(NAME, PATH, interface, method, None, arguments)
+
+    def properties(self) -> dict[str, Any]:
+        """All properties, or none while the daemon is not on the bus."""
+        try:
+            return dict(self.call("GetAll", NAME, interface=dbus.PROPERTIES_IFACE))
+        except dbus.DBusException:
+            self._disconnect()
+            return {}
+
+    def __getitem__(self, name: str) -> Any:
+        return self.properties()[name]
+
+    def wait_for(self, **wanted: object) -> None:
+        """Wait until the named properties have these values, all at once."""
+        try:
+            wait_until(lambda: wanted.items() <= self.properties().items())
+        except TimeoutError:
+            seen = {name: self.properties().get(name) for name in (*wanted, "Problem")}
+            raise TimeoutError(f"wanted {wanted}, saw {seen}; log:\n{self.log()}") from None
