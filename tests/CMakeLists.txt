@@ -7,6 +7,8 @@ function(add_unit_test name)
     add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+add_subdirectory(input)
+
 if(FUZZ)
     add_subdirectory(fuzz)
 endif()

@@ -1,0 +1,80 @@
+#include "input/service/strokes.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NS_PER_SECOND INT64_C(1000000000)
+
+static bool is_mouse_button(unsigned code)
+{
+    return code >= BTN_LEFT && code <= BTN_TASK;
+}
+
+static bool is_key(unsigned code)
+{
+    bool is_gamepad = (code >= BTN_DPAD_UP && code <= BTN_DPAD_RIGHT) || code >= BTN_TRIGGER_HAPPY;
+    return code < BTN_MISC || (code >= KEY_OK && !is_gamepad);
+}
+
+bool stroke_from_input(const struct input_event *input, struct keys_event *stroke)
+{
+    bool is_press_or_release = input->type == EV_KEY && (input->value == 0 || input->value == 1);
+    if (!is_press_or_release || !(is_key(input->code) || is_mouse_button(input->code)))
+        return false;
+    *stroke = (struct keys_event){
+        .time_ns = (int64_t)input->input_event_sec * NS_PER_SECOND + input->input_event_usec * 1000,
+        .down = input->value,
+        .button = is_mouse_button(input->code),
+    };
+    return true;
+}
+
+static const char *trim(const char *text, size_t *length)
+{
+    text += strspn(text, " ");
+    *length = strlen(text);
+    while (*length > 0 && text[*length - 1] == ' ')
+        --*length;
+    return text;
+}
+
+/* Many devices pad their names with spaces, which nobody would copy into a setting. */
+static bool same_name(const char *left, const char *right)
+{
+    size_t left_length;
+    size_t right_length;
+    left = trim(left, &left_length);
+    right = trim(right, &right_length);
+    return left_length == right_length && strncasecmp(left, right, left_length) == 0;
+}
+
+bool subscription_ignores(const struct keys_subscription *subscription,
+                          const struct device_identity *device)
+{
+    char id[sizeof "ffff:ffff"];
+    snprintf(id, sizeof id, "%04x:%04x", device->vendor & 0xffff, device->product & 0xffff);
+    for (size_t i = 0; i < subscription->ignored_count; i++) {
+        const char *ignored = subscription->ignored[i];
+        if (same_name(ignored, device->name) || same_name(ignored, id))
+            return true;
+    }
+    return false;
+}
+
+enum stroke_verdict stroke_admit(struct stroke_history *history, const struct keys_event *stroke)
+{
+    /* Devices are read one after another, so a copy can come before its original. */
+    if (llabs(stroke->time_ns - history->last_ns[stroke->down]) < STROKE_MERGE_NS)
+        return STROKE_MERGED;
+
+    if (stroke->time_ns - history->second_start_ns >= NS_PER_SECOND) {
+        history->second_start_ns = stroke->time_ns;
+        history->count_this_second = 0;
+    }
+    if (history->count_this_second == KEYS_MAX_EVENTS_PER_SECOND)
+        return STROKE_TOO_MANY;
+    history->count_this_second++;
+    history->last_ns[stroke->down] = stroke->time_ns;
+    return STROKE_SEND;
+}

@@ -1,0 +1,2 @@
+add_unit_test(test_keys_client cleanmic_input)
+add_unit_test(test_strokes cleanmic_strokes cleanmic_input)
