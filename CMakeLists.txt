@@ -29,6 +29,7 @@ endif()
 
 add_subdirectory(dsp)
 add_subdirectory(input)
+add_subdirectory(systemd)
 add_subdirectory(clock)
 add_subdirectory(config)
 add_subdirectory(tools/sandbox)
