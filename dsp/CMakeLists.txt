@@ -2,6 +2,10 @@ pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3f)
 
 add_library(cleanmic_dsp STATIC
     cleaner.c
+    imputation/gap_estimator.c
+    imputation/imputer.c
+    imputation/speech_prior.c
+    imputation/stroke_finder.c
     key_timeline.c
     lag_tracker.c
     onset_meter.c
@@ -14,6 +18,13 @@ target_link_libraries(cleanmic_dsp PUBLIC PkgConfig::FFTW m)
 target_compile_options(cleanmic_dsp PRIVATE
     -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=fast
     $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>
+)
+
+set(speech_prior ${CMAKE_CURRENT_SOURCE_DIR}/imputation/speech_prior.bin)
+set_source_files_properties(imputation/speech_prior.c PROPERTIES
+    COMPILE_DEFINITIONS SPEECH_PRIOR_PATH="${speech_prior}"
+    OBJECT_DEPENDS ${speech_prior}
+    COMPILE_OPTIONS -fno-lto # which could part the embedded data from its readers
 )
 
 # For Python's tests and training; never installed.

@@ -2,6 +2,7 @@
 #include "dsp/cleaner.h"
 
 #include "dsp/denormals.h"
+#include "dsp/imputation/imputer.h"
 #include "dsp/remover.h"
 #include "dsp/simd.h"
 #include "dsp/synthesis.h"
@@ -47,14 +48,13 @@ static void keep(struct remover *remover)
 static struct remover *create_remover(enum cleaner_method method, struct stft_shape shape)
 {
     static struct remover delay_only = {2, 16, repair_nothing, keep, keep};
-    (void)shape;
     switch (method) {
     case CLEANER_METHOD_MASK:
         return &delay_only;
 
     case CLEANER_METHOD_LMAP:
     case CLEANER_METHOD_MAP:
-        return &delay_only;
+        return imputer_create(shape, method == CLEANER_METHOD_LMAP);
     }
     return NULL;
 }
