@@ -1,6 +1,32 @@
-pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
-pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0)
+pkg_check_modules(CLI REQUIRED IMPORTED_TARGET cairo fftw3f flac json-c libsystemd sndfile soxr)
 
-add_executable(cleanmic main.c command.c process.c)
-target_link_libraries(cleanmic PRIVATE cleanmic_dsp PkgConfig::GLIB PkgConfig::SNDFILE m)
+add_library(cleanmic_key_times STATIC keys/fields.c keys/key_row.c keys/key_times.c keys/time_text.c)
+target_link_libraries(cleanmic_key_times PUBLIC PkgConfig::GLIB m)
+
+add_executable(cleanmic
+    analysis/plot.c
+    analysis/snr_fw.c
+    analysis/spectrogram.c
+    analysis/spectrum.c
+    analysis/strokes.c
+    cleaning_pass.c
+    command.c
+    commands/measure.c
+    commands/process.c
+    file_job.c
+    files/audio_format.c
+    files/audio_reader.c
+    files/audio_writer.c
+    files/byte_sink.c
+    files/byte_source.c
+    files/companion_reader.c
+    files/pending_file.c
+    files/tags.c
+    main.c
+    progress.c)
+target_link_libraries(cleanmic PRIVATE cleanmic_config cleanmic_dsp cleanmic_key_times PkgConfig::CLI)
+# Clipping is vectorised only if a comparison need not trap.
+set_source_files_properties(files/audio_writer.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+set_source_files_properties(files/audio_reader.c PROPERTIES COMPILE_OPTIONS -O3)
 install(TARGETS cleanmic)

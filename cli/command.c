@@ -1,5 +1,8 @@
 #include "cli/command.h"
 
+#include "config/settings.h"
+#include "dsp/cleaner.h"
+
 #include <string.h>
 
 /* GLib leaves "--" among the operands when one that follows it starts with a dash. */
@@ -45,12 +48,33 @@ bool command_choose(const char *what, const char *word, const char *const *choic
 {
     if (!word)
         return true;
-    for (int i = 0; choices[i]; i++) {
-        if (g_ascii_strcasecmp(word, choices[i]) == 0) {
-            *index = i;
-            return true;
-        }
-    }
+    *index = settings_find_choice(choices, word);
+    if (*index >= 0)
+        return true;
     g_autofree char *allowed = g_strjoinv(", ", (char **)choices);
     return fail_usage(error, "there is no %s '%s'; choose from %s", what, word, allowed);
+}
+
+bool command_number(const char *option, const char *text, double low, double high, double *value,
+                    GError **error)
+{
+    if (!text)
+        return true;
+    g_autofree char *plain = g_strdelimit(g_strdup(text), ",", '.');
+    char *end;
+    *value = g_ascii_strtod(plain, &end);
+    return (end > plain && !*end && *value >= low && *value <= high) ||
+           fail_usage(error, "%s takes a number from %g to %g, not '%s'", option, low, high, text);
+}
+
+bool command_channel(const char *option, const char *text, unsigned *channel, GError **error)
+{
+    if (!text)
+        return true;
+    guint64 number;
+    if (!g_ascii_string_to_unsigned(text, 10, 1, CLEANER_MAX_CHANNELS, &number, NULL))
+        return fail_usage(error, "%s takes a channel from 1 to %d, not '%s'", option,
+                          CLEANER_MAX_CHANNELS, text);
+    *channel = number;
+    return true;
 }

@@ -11,6 +11,16 @@ struct command {
     bool (*run)(const struct command *command, char **arguments, GError **error);
 };
 
+/* The text is stored as it was given, whatever the locale. */
+#define TEXT_OPTION(name, placeholder, text, help)                 \
+    {                                                              \
+        name, 0, 0, G_OPTION_ARG_FILENAME, text, help, placeholder \
+    }
+#define FLAG_OPTION(name, flag, help)                   \
+    {                                                   \
+        name, 0, 0, G_OPTION_ARG_NONE, flag, help, NULL \
+    }
+
 /* Stores the options, and returns the operands. Prints the help and exits on --help. */
 GStrv command_parse(const struct command *command, char **arguments, const GOptionEntry *options,
                     unsigned min_operands, unsigned max_operands, GError **error);
@@ -19,4 +29,10 @@ GStrv command_parse(const struct command *command, char **arguments, const GOpti
 bool command_choose(const char *what, const char *word, const char *const *choices, int *index,
                     GError **error);
 
-extern const struct command process_command;
+/* Reads a number from `low` to `high`, with a decimal point or comma. NULL leaves `value` alone. */
+bool command_number(const char *option, const char *text, double low, double high, double *value,
+                    GError **error);
+/* Reads a channel's number, counted from 1, likewise. */
+bool command_channel(const char *option, const char *text, unsigned *channel, GError **error);
+
+extern const struct command process_command, measure_command;

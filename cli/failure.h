@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 enum exit_status {
     EXIT_STATUS_FAILED = 1,
@@ -17,3 +18,15 @@ enum exit_status {
     (g_set_error(error, FAILURE_DOMAIN, status, __VA_ARGS__), false)
 #define fail(error, ...) fail_with(error, EXIT_STATUS_FAILED, __VA_ARGS__)
 #define fail_usage(error, ...) fail_with(error, EXIT_STATUS_USAGE, __VA_ARGS__)
+
+#define warn(format, ...) fprintf(stderr, "cleanmic: warning: " format "\n", ##__VA_ARGS__)
+
+/* `autofree(thing) name` declares a `struct thing *` that thing_free() gets at the end of the
+ * scope, so that any failure can simply return. */
+#define DEFINE_CLEANUP(type)                                 \
+    static inline void type##_cleanup(struct type **pointer) \
+    {                                                        \
+        if (*pointer)                                        \
+            type##_free(*pointer);                           \
+    }
+#define autofree(type) __attribute__((cleanup(type##_cleanup))) struct type *

@@ -7,6 +7,7 @@
 
 static const struct command *const commands[] = {
     &process_command,
+    &measure_command,
 };
 
 static void print_help(FILE *stream)
@@ -54,6 +55,7 @@ int main(int argc, char **argv)
         (void)fail(&error, "cannot write to standard output");
     if (!error)
         return EXIT_SUCCESS;
-    fprintf(stderr, "cleanmic: %s\n", error->message);
+    g_autofree char *message = g_utf8_make_valid(error->message, -1);
+    fprintf(stderr, "cleanmic: %s\n", message);
     return error->domain == FAILURE_DOMAIN ? error->code : EXIT_STATUS_FAILED;
 }

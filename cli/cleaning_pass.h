@@ -1,0 +1,29 @@
+/* Runs a recording through the DSP, block by block, and takes the delay out again. */
+#pragma once
+
+#include "cli/analysis/spectrogram.h"
+#include "cli/files/audio_writer.h"
+#include "cli/files/companion_reader.h"
+
+struct cleaning_pass {
+    struct cleaner_setup setup; /* without the stroke handler */
+    float strength;
+    struct audio_reader *input;
+    struct audio_writer *output;
+
+    /* The rest is optional. */
+    const GArray *key_times;
+    struct companion_reader *bone;
+    unsigned bone_channel; /* of the input, counted from 1; it is left out of the output */
+    GArray *strokes;       /* collects struct stroke */
+    struct spectrogram *before, *after;
+};
+
+struct cleaning_outcome {
+    double seconds;
+    uint64_t strokes;
+    bool used_bone;
+};
+
+bool cleaning_pass_run(const struct cleaning_pass *pass, struct cleaning_outcome *outcome,
+                       GError **error);

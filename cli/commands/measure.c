@@ -1,0 +1,71 @@
+#include "cli/analysis/snr_fw.h"
+#include "cli/command.h"
+#include "cli/files/companion_reader.h"
+
+static bool add_recording(struct snr_fw *meter, struct audio_reader *audio, unsigned channel,
+                          struct companion_reader *guide, GError **error)
+{
+    float samples[AUDIO_BLOCK_FRAMES * CLEANER_MAX_CHANNELS];
+    float mono[AUDIO_BLOCK_FRAMES], guide_samples[AUDIO_BLOCK_FRAMES];
+    while (!audio->has_ended) {
+        size_t frames, guide_frames = AUDIO_BLOCK_FRAMES;
+        if (!audio_reader_read(audio, samples, NULL, &frames, error) ||
+            (guide && !companion_reader_read(guide, guide_samples, &guide_frames, error)))
+            return false;
+        mix_to_mono(samples, frames, audio->info.channels, channel, mono);
+        /* Past the guide's end nothing is known to be speech or silence. */
+        snr_fw_add(meter, mono, guide ? guide_samples : mono, MIN(frames, guide_frames));
+    }
+    return true;
+}
+
+static bool measure(const char *path, unsigned channel, const char *guide_path, double *decibels,
+                    GError **error)
+{
+    autofree(audio_reader) audio = audio_reader_open(path, false, error);
+    if (!audio || !check_channel(audio, channel, error))
+        return false;
+    unsigned rate = audio->info.samplerate;
+    autofree(companion_reader) guide =
+        guide_path ? companion_reader_open(guide_path, 0, rate, false, error) : NULL;
+    if (guide_path && !guide)
+        return false;
+
+    autofree(snr_fw) meter = snr_fw_create(rate);
+    if (!add_recording(meter, audio, channel, guide, error))
+        return false;
+    return snr_fw_result(meter, decibels) ||
+           fail(error, "cannot measure %s: SNR_fw needs both speech and pauses in %s", path,
+                guide_path ? guide_path : "it");
+}
+
+static bool run(const struct command *command, char **arguments, GError **error)
+{
+    g_autofree char *guide_path = NULL, *channel_text = NULL;
+    const GOptionEntry options[] = {
+        TEXT_OPTION("speech-from", "FILE", &guide_path,
+                    "Tell speech from pauses by this recording, such as the bone sensor's"),
+        TEXT_OPTION("channel", "N", &channel_text, "Measure this channel, not the mean of all"),
+        {0},
+    };
+    g_auto(GStrv) paths = command_parse(command, arguments, options, 1, UINT_MAX, error);
+    unsigned channel = 0;
+    if (!paths || !command_channel("--channel", channel_text, &channel, error))
+        return false;
+
+    unsigned count = g_strv_length(paths);
+    double sum = 0;
+    for (unsigned i = 0; i < count; i++) {
+        double decibels;
+        if (!measure(paths[i], channel, guide_path, &decibels, error))
+            return false;
+        printf("%.1f dB SNR_fw\t%s\n", decibels, paths[i]);
+        sum += decibels;
+    }
+    if (count > 1)
+        printf("%.1f dB SNR_fw\tmean\n", sum / count);
+    return true;
+}
+
+const struct command measure_command = {
+    "measure", "FILE...", "Print a recording's frequency-weighted signal-to-noise ratio", run};

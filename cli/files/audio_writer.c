@@ -1,0 +1,156 @@
+#include "cli/files/audio_writer.h"
+
+#include "cli/files/tags.h"
+#include "dsp/cleaner.h"
+
+#include <math.h>
+
+#define MAX_BLOCK_SAMPLES (AUDIO_BLOCK_FRAMES * CLEANER_MAX_CHANNELS)
+/* From 0, the best, to 1. A second lossy generation should cost little. */
+#define LOSSY_COMPRESSION_LEVEL 0.25
+
+static bool check_length(const struct audio_writer *writer, sf_count_t frames, GError **error)
+{
+    return !writer->sink.file->draft || fits_container(&writer->info, frames) ||
+           fail(error, "cannot write %s: its format ends at 4 GiB. Name the output .wav or .flac.",
+                writer->sink.file->name);
+}
+
+static void begin_pipe(struct audio_writer *writer)
+{
+    const SF_INFO *info = &writer->info;
+    bool is_known = info->frames != AUDIO_LENGTH_UNKNOWN && fits_container(info, info->frames);
+    byte_sink_send_wav_header(&writer->sink, is_known ? info->frames * info->channels *
+                                                            sample_format_of(info).bytes
+                                                      : -1);
+}
+
+struct audio_writer *audio_writer_open(struct pending_file *file, const SF_INFO *info,
+                                       const struct audio_reader *original, GError **error)
+{
+    autofree(audio_writer) writer = g_new0(struct audio_writer, 1);
+    writer->info = *info;
+    writer->original = original;
+    SF_INFO opened = *info;
+    opened.frames = 0;
+    writer->file = byte_sink_encode(&writer->sink, file, &opened);
+    if (!writer->file) {
+        (void)fail(error, "cannot write %s: %s", file->name, sf_strerror(NULL));
+        return NULL;
+    }
+    if (!check_length(writer, info->frames, error))
+        return NULL;
+
+    /* The peak chunk holds the time of day, and a pipe could not fill it in. */
+    if (container_of(info) != SF_FORMAT_RF64)
+        sf_command(writer->file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
+    else if (info->frames == AUDIO_LENGTH_UNKNOWN)
+        sf_command(writer->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
+    struct sample_format format = sample_format_of(info);
+    if (format.is_lossy && format.subtype != SF_FORMAT_OPUS)
+        sf_command(writer->file, SFC_SET_COMPRESSION_LEVEL, &(double){LOSSY_COMPRESSION_LEVEL},
+                   sizeof(double));
+    if (original) {
+        writer->channel_order = channel_order_between(&original->info, info);
+        tags_begin(original, writer->file, info, file);
+    }
+    /* Otherwise a recording without samples would be a file without a header. */
+    sf_command(writer->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
+    if (!file->draft)
+        begin_pipe(writer);
+    return g_steal_pointer(&writer);
+}
+
+void audio_writer_free(struct audio_writer *writer)
+{
+    if (writer->file)
+        sf_close(writer->file);
+    byte_sink_clear(&writer->sink);
+    g_free(writer);
+}
+
+static bool check_sink(const struct audio_writer *writer, GError **error)
+{
+    return !writer->sink.error_number || fail(error, "cannot write %s: %s", writer->sink.file->name,
+                                              g_strerror(writer->sink.error_number));
+}
+
+static bool check_written(struct audio_writer *writer, sf_count_t written, size_t frames,
+                          GError **error)
+{
+    writer->frames_written += written;
+    if (!check_sink(writer, error) || !check_length(writer, writer->frames_written, error))
+        return false;
+    return (size_t)written == frames ||
+           fail(error, "cannot write %s: %s", writer->sink.file->name, sf_strerror(writer->file));
+}
+
+/* libsndfile scales by one step less when it writes than when it reads, and rounds down when it
+ * clips, so whole numbers are made here. */
+static sf_count_t write_whole_numbers(struct audio_writer *writer, const double *samples,
+                                      size_t frames)
+{
+    int bits = sample_format_of(&writer->info).bits;
+    double full_scale = ldexp(1, bits - 1), to_32_bits = ldexp(1, 32 - bits);
+    int whole[MAX_BLOCK_SAMPLES];
+    for (size_t i = 0; i < frames * writer->info.channels; i++) {
+        double scaled = CLAMP(samples[i] * full_scale, -full_scale, full_scale - 1);
+        whole[i] = (int)((int)(scaled + copysign(0.5, scaled)) * to_32_bits);
+    }
+    return sf_writef_int(writer->file, whole, (sf_count_t)frames);
+}
+
+/* The common case, which spares two conversions. */
+static sf_count_t write_16_bits(struct audio_writer *writer, const float *samples, size_t frames)
+{
+    short whole[MAX_BLOCK_SAMPLES];
+    for (size_t i = 0; i < frames * writer->info.channels; i++) {
+        float scaled = CLAMP(samples[i] * 32768, -32768.0f, 32767.0f);
+        whole[i] = (short)(scaled + copysignf(0.5f, scaled));
+    }
+    return sf_writef_short(writer->file, whole, (sf_count_t)frames);
+}
+
+bool audio_writer_write_exact(struct audio_writer *writer, const double *samples, size_t frames,
+                              GError **error)
+{
+    double reordered[MAX_BLOCK_SAMPLES];
+    size_t channels = writer->info.channels;
+    if (writer->channel_order) {
+        for (size_t i = 0; i < frames * channels; i++)
+            reordered[i] = samples[i - i % channels + writer->channel_order[i % channels]];
+        samples = reordered;
+    }
+    sf_count_t written = sample_format_of(&writer->info).is_float
+                             ? sf_writef_double(writer->file, samples, (sf_count_t)frames)
+                             : write_whole_numbers(writer, samples, frames);
+    return check_written(writer, written, frames, error);
+}
+
+bool audio_writer_write(struct audio_writer *writer, const float *samples, size_t frames,
+                        GError **error)
+{
+    struct sample_format format = sample_format_of(&writer->info);
+    if (!writer->channel_order && format.is_float)
+        return check_written(writer, sf_writef_float(writer->file, samples, (sf_count_t)frames),
+                             frames, error);
+    if (!writer->channel_order && format.bits == 16)
+        return check_written(writer, write_16_bits(writer, samples, frames), frames, error);
+
+    double exact[MAX_BLOCK_SAMPLES];
+    for (size_t i = 0; i < frames * writer->info.channels; i++)
+        exact[i] = samples[i];
+    return audio_writer_write_exact(writer, exact, frames, error);
+}
+
+bool audio_writer_finish(struct audio_writer *writer, GError **error)
+{
+    struct pending_file *file = writer->sink.file;
+    int code = sf_close(g_steal_pointer(&writer->file));
+    if (!check_sink(writer, error))
+        return false;
+    if (code != SF_ERR_NO_ERROR)
+        return fail(error, "cannot write %s: %s", file->name, sf_error_number(code));
+    return pending_file_flush(file, error) &&
+           (!writer->original || tags_finish(writer->original, &writer->info, file, error));
+}

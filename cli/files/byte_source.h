@@ -1,0 +1,38 @@
+/* Gives libsndfile the bytes of a file or a pipe in large reads, and lets it go back over the
+ * header of a pipe. WAV and FLAC stream; any other format on a pipe is first copied to a nameless
+ * temporary file, since its decoder starts by reading the end. */
+#pragma once
+
+#include "cli/failure.h"
+
+#include <sndfile.h>
+#include <stdio.h>
+
+struct byte_source {
+    char *name; /* for messages */
+    FILE *stream;
+    char *buffer;
+    char magic[12];    /* the first bytes */
+    sf_count_t length; /* -1 for a pipe */
+    sf_count_t origin; /* what libsndfile sees as the first byte */
+    sf_count_t position;
+    int error_number; /* of the first read that failed */
+
+    GByteArray *head; /* what came from a pipe before byte_source_end_header() */
+    bool header_ended;
+    sf_count_t piped; /* bytes taken from the pipe */
+};
+
+/* "-" is standard input. */
+struct byte_source *byte_source_open(const char *path, GError **error);
+void byte_source_free(struct byte_source *source);
+
+/* Opens the bytes from `origin` on. */
+SNDFILE *byte_source_decode(struct byte_source *source, sf_count_t origin, SF_INFO *info);
+/* From now on a pipe is only read forwards. */
+void byte_source_end_header(struct byte_source *source);
+/* Reads without disturbing the decoder. False on a pipe, and past the end. */
+bool byte_source_peek(const struct byte_source *source, sf_count_t offset, void *bytes,
+                      size_t count);
+
+DEFINE_CLEANUP(byte_source)

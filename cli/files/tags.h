@@ -1,0 +1,14 @@
+/* Carries a recording's tags over to its cleaned copy. libsndfile knows only the common ones, so
+ * between two WAV, two AIFF or two FLAC files they are all copied as they stand: cover art,
+ * markers and a field recorder's notes would otherwise be lost when cleaning in place. */
+#pragma once
+
+#include "cli/files/audio_reader.h"
+#include "cli/files/pending_file.h"
+
+/* Call before the first sample is written. */
+void tags_begin(const struct audio_reader *input, SNDFILE *output, const SF_INFO *info,
+                const struct pending_file *file);
+/* Call once libsndfile has closed the output, and it is flushed. */
+bool tags_finish(const struct audio_reader *input, const SF_INFO *info, struct pending_file *file,
+                 GError **error);

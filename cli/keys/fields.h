@@ -1,0 +1,15 @@
+/* Cuts a line into fields, whichever separator and decimal mark it uses. */
+#pragma once
+
+#include <stdbool.h>
+
+#define MAX_FIELDS 32
+
+struct fields {
+    int count; /* without empty ones at the end */
+    char *text[MAX_FIELDS];
+    char separator; /* ' ' for any run of blanks */
+};
+
+/* The fields point into `line`, trimmed and unquoted. */
+struct fields fields_split(char *line);

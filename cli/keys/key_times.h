@@ -1,0 +1,30 @@
+/* Key-time files: when keys went down and up, in seconds from the start of a recording. */
+#pragma once
+
+#include "cli/failure.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+#define KEY_TIMES_MAX_PER_SECOND 1000
+#define KEY_TIMES_MAX_COUNT 10000000
+
+/* Eight bytes, since a long day of typing is held whole in order to sort it. */
+struct key_time {
+    int64_t microseconds : 63;
+    bool down : 1;
+};
+
+/* Both return a sorted array of struct key_time, or NULL. "-" is standard input. */
+GArray *key_times_load(const char *path, GError **error);
+GArray *key_times_parse(FILE *stream, const char *name, GError **error);
+
+void key_times_add(GArray *times, double seconds, bool down);
+/* Also drops exact repeats. */
+void key_times_sort(GArray *times);
+void key_times_write(const GArray *times, FILE *stream);
+
+size_t key_times_count_outside(const GArray *times, double recording_seconds);
+/* Fails, naming the likely cause, if the times cannot belong to a recording of this length. */
+bool key_times_check_fit(const GArray *times, const char *name, double recording_seconds,
+                         GError **error);
