@@ -32,6 +32,7 @@ add_subdirectory(input)
 add_subdirectory(systemd)
 add_subdirectory(clock)
 add_subdirectory(config)
+add_subdirectory(daemon)
 add_subdirectory(tools/sandbox)
 add_subdirectory(cli)
 

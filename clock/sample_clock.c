@@ -6,7 +6,7 @@
 #include <time.h>
 
 /* More than the longest cycle: a graph clock further than this from ours is frozen or foreign. */
-#define MAX_WAKE_UP_SKEW_NS (500 * SPA_NSEC_PER_MSEC)
+#define MAX_WAKE_UP_SKEW_NS (NS_PER_SECOND / 2)
 #define MAX_CAPTURE_DELAY_SECONDS 2.0
 
 int64_t monotonic_ns(void)
@@ -16,21 +16,37 @@ int64_t monotonic_ns(void)
     return SPA_TIMESPEC_TO_NSEC(&now);
 }
 
+static int64_t before_wake_up(int64_t wake_up_ns, double seconds)
+{
+    int64_t now = monotonic_ns();
+    if (wake_up_ns < now - MAX_WAKE_UP_SKEW_NS || wake_up_ns > now + MAX_WAKE_UP_SKEW_NS)
+        wake_up_ns = now;
+    return wake_up_ns - llround(fmin(fmax(seconds, 0), MAX_CAPTURE_DELAY_SECONDS) * NS_PER_SECOND);
+}
+
+/* A source's latency is only declared. The clock's delay is measured, but it is the driver's. */
+static double delay_in_ticks(const struct spa_io_position *position, uint32_t source_id,
+                             double declared_ticks)
+{
+    bool source_drives = position && position->clock.id == source_id && position->clock.delay > 0;
+    return source_drives ? (double)position->clock.delay : declared_ticks;
+}
+
 int64_t capture_time_ns(struct pw_stream *stream, const struct spa_io_position *position,
                         uint32_t source_id, unsigned rate)
 {
-    int64_t now = monotonic_ns();
     struct pw_time time;
     if (pw_stream_get_time_n(stream, &time, sizeof time) < 0 || time.rate.denom == 0)
-        return now;
-    if (time.now > now - MAX_WAKE_UP_SKEW_NS && time.now < now + MAX_WAKE_UP_SKEW_NS)
-        now = time.now;
+        return monotonic_ns();
+    double ticks = delay_in_ticks(position, source_id, (double)time.delay);
+    return before_wake_up(time.now, ticks / time.rate.denom + (double)time.buffered / rate);
+}
 
-    /* The stream's delay is only declared. The clock's is measured, but it is the driver's. */
-    bool source_drives = position && position->clock.id == source_id && position->clock.delay > 0;
-    int64_t ticks = source_drives ? position->clock.delay : time.delay;
-    double seconds = (double)ticks * time.rate.num / time.rate.denom + (double)time.buffered / rate;
-    return now - llround(SPA_CLAMP(seconds, 0.0, MAX_CAPTURE_DELAY_SECONDS) * SPA_NSEC_PER_SEC);
+int64_t cycle_capture_time_ns(const struct spa_io_position *position, uint32_t source_id,
+                              double declared_frames)
+{
+    double ticks = delay_in_ticks(position, source_id, declared_frames);
+    return before_wake_up((int64_t)position->clock.nsec, ticks / position->clock.rate.denom);
 }
 
 void sample_clock_add_block(struct sample_clock *clock, int64_t captured_ns, uint32_t frames)
@@ -43,6 +59,6 @@ void sample_clock_add_block(struct sample_clock *clock, int64_t captured_ns, uin
 int64_t sample_clock_sample_at(const struct sample_clock *clock, int64_t time_ns)
 {
     /* In floating point, so that no time, however absurd, overflows. */
-    double seconds = ((double)time_ns - (double)clock->block_ns) / SPA_NSEC_PER_SEC;
+    double seconds = ((double)time_ns - (double)clock->block_ns) / NS_PER_SECOND;
     return clock->block_sample + llround(seconds * clock->rate);
 }

@@ -1,8 +1,10 @@
-/* Ties the samples of a PipeWire capture stream to CLOCK_MONOTONIC, the clock of key events.
+/* Ties the samples that PipeWire captures to CLOCK_MONOTONIC, the clock of key events.
  * Everything here is realtime-safe. */
 #pragma once
 
 #include <stdint.h>
+
+#define NS_PER_SECOND INT64_C(1000000000)
 
 struct pw_stream;
 struct spa_io_position;
@@ -22,6 +24,11 @@ int64_t monotonic_ns(void);
  * id of the node that is captured, or SPA_ID_INVALID; knowing it is worth some milliseconds. */
 int64_t capture_time_ns(struct pw_stream *stream, const struct spa_io_position *position,
                         uint32_t source_id, unsigned rate);
+
+/* The same for a filter, which works at the graph's rate. `declared_frames` is the latency that
+ * reaches its input port. */
+int64_t cycle_capture_time_ns(const struct spa_io_position *position, uint32_t source_id,
+                              double declared_frames);
 
 /* Call once for each block, in order. */
 void sample_clock_add_block(struct sample_clock *clock, int64_t captured_ns, uint32_t frames);

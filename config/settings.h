@@ -52,6 +52,11 @@ struct settings_error {
 
 struct settings settings_defaults(void);
 
+static inline bool settings_name_bone_sensor(const struct settings *settings)
+{
+    return settings->bone_source[0] || settings->bone_channel > 0;
+}
+
 /* These three return false on a mistake, and then leave `settings` as it was. */
 
 /* Lays the text of one file over `settings`. `origin` names the file in messages. */

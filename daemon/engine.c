@@ -1,0 +1,233 @@
+#include "daemon/engine.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A new cleaner listens this long before it is heard, so that it knows of every stroke that is
+ * still ringing. */
+#define WARM_UP_SECONDS 0.3
+#define FADE_SECONDS 0.03
+/* After a longer pause, such as a suspend, what the cleaner holds is stale. */
+#define MAX_PAUSE_NS (NS_PER_SECOND / 2)
+#define CLIPPING_LEVEL 0.999F
+
+/* A cleaner and its place on the engine's clock. */
+struct stage {
+    struct cleaner *cleaner;
+    unsigned rate;
+    int64_t first_sample;
+    uint64_t strokes;
+};
+
+static void stage_destroy(struct stage *stage)
+{
+    if (stage)
+        cleaner_destroy(stage->cleaner);
+    free(stage);
+}
+
+int engine_replace_cleaner(struct engine *engine, const struct cleaner_setup *setup)
+{
+    struct stage *stage = calloc(1, sizeof *stage);
+    if (!stage)
+        return -ENOMEM;
+    stage->rate = setup->rate;
+    stage->cleaner = cleaner_create(setup);
+    if (!stage->cleaner) {
+        int error = errno;
+        free(stage);
+        return -error;
+    }
+    int delay = (int)cleaner_delay(stage->cleaner);
+    stage_destroy(atomic_exchange(&engine->incoming, stage));
+    engine_collect(engine);
+    return delay;
+}
+
+void engine_collect(struct engine *engine)
+{
+    for (size_t i = 0; i < ENGINE_RETIRED_SLOTS; i++)
+        stage_destroy(atomic_exchange(&engine->retired[i], NULL));
+}
+
+void engine_finish(struct engine *engine)
+{
+    engine_collect(engine);
+    stage_destroy(engine->incoming);
+    stage_destroy(engine->current);
+    stage_destroy(engine->next);
+}
+
+/* With no slot free, nothing changes until the main thread has collected. */
+static void promote_next(struct engine *engine)
+{
+    for (size_t i = 0; i < ENGINE_RETIRED_SLOTS; i++) {
+        if (!engine->retired[i]) {
+            engine->retired[i] = engine->current;
+            engine->current = engine->next;
+            engine->next = NULL;
+            return;
+        }
+    }
+}
+
+static bool fits(const struct stage *stage, const struct sample_clock *clock)
+{
+    return stage && stage->rate == clock->rate;
+}
+
+static int64_t next_sample(const struct sample_clock *clock)
+{
+    return clock->block_sample + clock->block_frames;
+}
+
+/* A fade needs something to fade from, and a stage that can run. */
+static void take_incoming(struct engine *engine, bool restarts)
+{
+    bool can_fade = !restarts && fits(engine->current, &engine->clock);
+    if (engine->next && !(can_fade && fits(engine->next, &engine->clock)))
+        promote_next(engine);
+    if (engine->next || !engine->incoming)
+        return;
+    engine->next = atomic_exchange(&engine->incoming, NULL);
+    engine->next->first_sample = next_sample(&engine->clock);
+    if (!can_fade)
+        promote_next(engine);
+}
+
+static void begin_cycle(struct engine *engine, const struct engine_cycle *cycle)
+{
+    bool restarts = atomic_exchange(&engine->controls.restart, false) ||
+                    cycle->rate != engine->clock.rate ||
+                    cycle->boot_ns > engine->expected_boot_ns + MAX_PAUSE_NS;
+    bool forgets_lag = atomic_exchange(&engine->controls.forget_lag, false);
+    engine->expected_boot_ns = cycle->boot_ns + cycle->frames * NS_PER_SECOND / cycle->rate;
+    engine->clock.rate = cycle->rate;
+    take_incoming(engine, restarts);
+
+    if (restarts)
+        event_queue_clear(&engine->events);
+    struct stage *stages[] = {engine->current, engine->next};
+    for (size_t i = 0; i < SPA_N_ELEMENTS(stages); i++) {
+        if (stages[i] && restarts) {
+            cleaner_reset(stages[i]->cleaner);
+            stages[i]->first_sample = next_sample(&engine->clock);
+        }
+        if (stages[i] && forgets_lag)
+            cleaner_forget_lag(stages[i]->cleaner);
+    }
+}
+
+static const float *read_air(struct engine *engine, const float *air, size_t frames)
+{
+    if (!air)
+        return memset(engine->air, 0, frames * sizeof *engine->air);
+    float gain = engine->controls.air_gain;
+    if (gain != 1) {
+        for (size_t i = 0; i < frames; i++)
+            engine->air[i] = gain * air[i];
+        air = engine->air;
+    }
+    unsigned clipped = 0;
+    for (size_t i = 0; i < frames; i++)
+        clipped += fabsf(air[i]) >= CLIPPING_LEVEL;
+    if (clipped > 0)
+        engine->counters.clipped_samples += clipped;
+    return air;
+}
+
+static bool is_silent(const float *samples, size_t frames)
+{
+    for (size_t i = 0; i < frames; i++) {
+        if (samples[i] != 0)
+            return false;
+    }
+    return true;
+}
+
+static void run_stage(struct stage *stage, struct cleaner_block block)
+{
+    struct cleaner_event events[EVENT_QUEUE_SIZE];
+    for (size_t i = 0; i < block.event_count; i++) {
+        events[i] = block.events[i];
+        events[i].sample -= stage->first_sample;
+    }
+    block.events = events;
+    cleaner_process(stage->cleaner, &block);
+}
+
+static void fade_to_next(struct engine *engine, struct cleaner_block block)
+{
+    struct stage *next = engine->next;
+    float *output = block.output;
+    block.output = engine->next_output;
+    run_stage(next, block);
+
+    double heard_from = (double)(next->first_sample - engine->clock.block_sample) +
+                        cleaner_delay(next->cleaner) + WARM_UP_SECONDS * next->rate;
+    double share = 0;
+    for (size_t i = 0; i < block.frames; i++) {
+        share = ((double)i - heard_from) / (FADE_SECONDS * next->rate);
+        if (share >= 1)
+            output[i] = block.output[i];
+        else if (share > 0)
+            output[i] += (float)share * (block.output[i] - output[i]);
+    }
+    if (share >= 1) {
+        next->strokes = cleaner_report(next->cleaner).strokes;
+        promote_next(engine);
+    }
+}
+
+static void process_block(struct engine *engine, struct cleaner_block block)
+{
+    struct cleaner_event events[EVENT_QUEUE_SIZE];
+    block.events = events;
+    block.event_count = event_queue_take(&engine->events, &engine->clock, events);
+    block.has_key_times = engine->controls.has_key_times;
+    block.strength = engine->controls.strength;
+    block.input = read_air(engine, block.input, block.frames);
+    /* The sensor must not speak for a muted microphone. */
+    if (!engine->controls.has_bone || is_silent(block.input, block.frames))
+        block.bone = NULL;
+
+    if (!fits(engine->current, &engine->clock)) {
+        for (size_t i = 0; i < block.frames; i++)
+            block.output[i] = isfinite(block.input[i]) ? block.input[i] : 0;
+        return;
+    }
+    run_stage(engine->current, block);
+    if (fits(engine->next, &engine->clock))
+        fade_to_next(engine, block);
+}
+
+static void publish_report(struct engine_counters *counters, struct stage *stage)
+{
+    struct cleaner_report report = cleaner_report(stage->cleaner);
+    counters->strokes += report.strokes - stage->strokes;
+    stage->strokes = report.strokes;
+    counters->lag_known = report.lag_known;
+    counters->lag_seconds = report.lag_seconds;
+    counters->bone_state = report.bone_state;
+    counters->bone_offset_seconds = report.bone_offset_seconds;
+}
+
+void engine_process(struct engine *engine, const struct engine_cycle *cycle)
+{
+    begin_cycle(engine, cycle);
+    for (uint32_t done = 0; done < cycle->frames; done += ENGINE_BLOCK_FRAMES) {
+        uint32_t frames = SPA_MIN(cycle->frames - done, (uint32_t)ENGINE_BLOCK_FRAMES);
+        sample_clock_add_block(&engine->clock,
+                               cycle->captured_ns + done * NS_PER_SECOND / cycle->rate, frames);
+        process_block(engine, (struct cleaner_block){
+                                  .frames = frames,
+                                  .input = cycle->air ? cycle->air + done : NULL,
+                                  .bone = cycle->bone ? cycle->bone + done : NULL,
+                                  .output = cycle->output + done,
+                              });
+    }
+    if (engine->current)
+        publish_report(&engine->counters, engine->current);
+}

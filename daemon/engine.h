@@ -1,0 +1,76 @@
+/* The realtime thread's work, apart from PipeWire: places key events among the samples, runs the
+ * cleaner, and fades over to a new one.
+ *
+ * engine_process() belongs to the realtime thread, and never allocates, locks or makes a system
+ * call. The other functions belong to the main thread. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "daemon/cycle_meter.h"
+#include "daemon/event_queue.h"
+
+#define ENGINE_BLOCK_FRAMES 2048
+/* A replacement retires at most two stages before the main thread collects them. */
+#define ENGINE_RETIRED_SLOTS 2
+
+/* Written by the main thread. */
+struct engine_controls {
+    _Atomic float strength;
+    _Atomic float air_gain; /* PipeWire sums the microphone's channels into our one port */
+    atomic_bool has_key_times;
+    atomic_bool has_bone;
+    atomic_bool restart;    /* drop all audio and events */
+    atomic_bool forget_lag; /* the microphone has changed */
+};
+
+/* Written by the realtime thread. Typing moves these, so they must not be shown as they change. */
+struct engine_counters {
+    _Atomic uint64_t strokes;
+    _Atomic uint64_t clipped_samples;
+    _Atomic uint64_t missed_cycles;
+    atomic_bool lag_known;
+    _Atomic float lag_seconds;
+    _Atomic enum cleaner_bone_state bone_state;
+    _Atomic float bone_offset_seconds;
+    struct cycle_meter cycles;
+};
+
+struct stage;
+
+/* Zero it to start. */
+struct engine {
+    struct engine_controls controls;
+    struct engine_counters counters;
+    struct event_queue events;
+    struct stage *_Atomic incoming;
+    struct stage *_Atomic retired[ENGINE_RETIRED_SLOTS];
+
+    /* The realtime thread's own. */
+    struct stage *current; /* NULL passes the sound straight through */
+    struct stage *next;    /* warming up beside `current` */
+    struct sample_clock clock;
+    int64_t expected_boot_ns;
+    float air[ENGINE_BLOCK_FRAMES];
+    float next_output[ENGINE_BLOCK_FRAMES];
+};
+
+struct engine_cycle {
+    unsigned rate;
+    uint32_t frames;
+    const float *air;  /* NULL for silence */
+    const float *bone; /* NULL for none */
+    float *output;
+    int64_t captured_ns; /* of the first sample, in CLOCK_MONOTONIC */
+    int64_t boot_ns;     /* now, in CLOCK_BOOTTIME, which runs on through a suspend */
+};
+
+/* Makes a cleaner, and has the realtime thread fade over to it. Returns its delay in frames, or a
+ * negative errno. */
+int engine_replace_cleaner(struct engine *engine, const struct cleaner_setup *setup);
+/* Frees the cleaners that the realtime thread has finished with. */
+void engine_collect(struct engine *engine);
+/* Only once the realtime thread has stopped. */
+void engine_finish(struct engine *engine);
+
+void engine_process(struct engine *engine, const struct engine_cycle *cycle);

@@ -1,0 +1,284 @@
+#include "daemon/router.h"
+
+#include "daemon/headset.h"
+#include "daemon/links.h"
+#include "daemon/log.h"
+
+struct router {
+    struct graph *graph;
+    struct filter *filter;
+    struct engine *engine;
+    struct selector *selector;
+    struct links links;
+    struct headset_request headset;
+    struct timer wake_up;
+    struct pw_proxy *new_clean_mic;
+    int64_t create_after_ns;
+    uint64_t microphone_serial;
+    uint64_t moved_stream_serial;
+    bool has_made_default;
+};
+
+struct router *router_create(struct pw_core *core, sd_event *loop, struct engine *engine,
+                             struct selector *selector, struct callback changed)
+{
+    struct router *router = calloc(1, sizeof *router);
+    if (!router)
+        return NULL;
+    router->engine = engine;
+    router->selector = selector;
+    router->links = (struct links){.core = core, .changed = changed};
+    router->graph = graph_create(core, changed);
+    router->filter = filter_create(core, engine, changed);
+    if (timer_init(&router->wake_up, loop, changed) < 0 || !router->graph || !router->filter) {
+        router_destroy(router);
+        return NULL;
+    }
+    return router;
+}
+
+void router_destroy(struct router *router)
+{
+    if (!router)
+        return;
+    headset_request_set(&router->headset, NULL);
+    links_apply(&router->links, &(struct link_plan){0});
+    if (router->new_clean_mic)
+        pw_proxy_destroy(router->new_clean_mic);
+    filter_destroy(router->filter);
+    graph_destroy(router->graph);
+    timer_finish(&router->wake_up);
+    free(router);
+}
+
+void router_sync(struct router *router)
+{
+    graph_sync(router->graph);
+}
+
+bool router_is_settled(const struct router *router)
+{
+    return router->graph->settled;
+}
+
+bool router_has_failed(const struct router *router)
+{
+    return filter_has_failed(router->filter);
+}
+
+void router_set_delay(struct router *router, int64_t delay_ns)
+{
+    filter_set_delay(router->filter, delay_ns);
+}
+
+/* Returns when to try again. */
+static int64_t create_clean_mic(struct router *router)
+{
+    static const struct spa_dict_item properties[] = {
+        {"factory.name", "support.null-audio-sink"},
+        {PW_KEY_NODE_NAME, CLEAN_MIC_NODE_NAME},
+        {PW_KEY_NODE_DESCRIPTION, "Clean Mic"},
+        {PW_KEY_MEDIA_CLASS, "Audio/Source/Virtual"},
+        {PW_KEY_DEVICE_ICON_NAME, "audio-input-microphone"},
+        {PW_KEY_NODE_VIRTUAL, "true"},
+        {PW_KEY_OBJECT_LINGER, "true"},
+        {PW_KEY_PRIORITY_SESSION, "1"}, /* never the default unasked */
+        {"audio.position", "MONO"},
+        {"monitor.channel-volumes", "true"}, /* or its mute would do nothing */
+        {"monitor.passthrough", "true"},     /* passes our latency on */
+    };
+    if (monotonic_ns() < router->create_after_ns)
+        return router->create_after_ns;
+    router->create_after_ns = monotonic_ns() + NS_PER_SECOND;
+    if (router->new_clean_mic)
+        pw_proxy_destroy(router->new_clean_mic);
+    router->new_clean_mic =
+        pw_core_create_object(router->graph->core, "adapter", PW_TYPE_INTERFACE_Node,
+                              PW_VERSION_NODE, &SPA_DICT_INIT_ARRAY(properties), 0);
+    graph_sync(router->graph);
+    return router->create_after_ns;
+}
+
+/* Removes the bypass that router_leave() has left, and says whether anything records. */
+static bool inspect_links(struct graph *graph, const struct graph_node *clean_mic)
+{
+    bool has_recorder = false;
+    const struct graph_link *link = NULL;
+    spa_list_for_each (link, &graph->links, list) {
+        has_recorder |= link->from_node == clean_mic->id;
+        const struct graph_node *from = graph_find_node(graph, link->from_node);
+        if (link->to_node == clean_mic->id && from && from->kind == NODE_SOURCE)
+            pw_registry_destroy(graph->registry, link->id);
+    }
+    return has_recorder;
+}
+
+/* An echo canceller follows the default source, so once that is Clean Mic, the two would listen
+ * only to each other. Its input goes back to the real microphone. */
+static void break_loop(struct router *router, const struct graph_node *source,
+                       const struct settings *settings)
+{
+    struct graph *graph = router->graph;
+    const struct graph_node *microphone = selector_find_default(router->selector, graph, settings);
+    if (!microphone || !graph->defaults || !source->link_group[0])
+        return;
+    const struct graph_node *stream = NULL;
+    spa_list_for_each (stream, &graph->nodes, list) {
+        if (stream->kind == NODE_RECORDER && spa_streq(stream->link_group, source->link_group) &&
+            graph_is_linked(graph, graph_clean_mic(graph)->id, stream->id) &&
+            stream->serial != router->moved_stream_serial) {
+            log_line(LOG_INFO, "moving the input of %s from Clean Mic to %s", source->name,
+                     microphone->name);
+            router->moved_stream_serial = stream->serial;
+            graph_move_stream(graph, stream, microphone);
+        }
+    }
+}
+
+static uint32_t find_bone_port(const struct graph *graph, const struct graph_node *microphone,
+                               const struct settings *settings)
+{
+    const struct graph_node *sensor =
+        settings->bone_source[0] ? graph_find_source(graph, settings->bone_source) : microphone;
+    if (!sensor || sensor->hears_clean_mic)
+        return SPA_ID_INVALID;
+    /* The voice needs a channel of its own. */
+    if (sensor == microphone &&
+        (settings->bone_channel == 0 ||
+         graph_find_port(graph, sensor->id, PW_DIRECTION_OUTPUT, 1) == SPA_ID_INVALID))
+        return SPA_ID_INVALID;
+    return graph_find_port(graph, sensor->id, PW_DIRECTION_OUTPUT,
+                           SPA_MAX(settings->bone_channel, 1U) - 1);
+}
+
+/* Every channel but the sensor's. */
+static struct link_plan plan_voice(const struct graph_node *microphone, uint32_t bone_port,
+                                   uint32_t into)
+{
+    struct link_plan plan = {0};
+    for (unsigned channel = 0; channel < LINKS_MAX_MICROPHONE_CHANNELS; channel++) {
+        uint32_t port =
+            graph_find_port(microphone->graph, microphone->id, PW_DIRECTION_OUTPUT, channel);
+        if (port != bone_port)
+            link_plan_add(&plan, port, into);
+    }
+    return plan;
+}
+
+static int64_t connect_ports(struct router *router, struct route *route, bool has_recorder,
+                             const struct settings *settings)
+{
+    struct graph *graph = router->graph;
+    struct engine_controls *controls = &router->engine->controls;
+    uint32_t filter_id = filter_node_id(router->filter);
+    uint32_t bone_port =
+        route->microphone ? find_bone_port(graph, route->microphone, settings) : SPA_ID_INVALID;
+    route->has_bone = bone_port != SPA_ID_INVALID;
+    controls->has_bone = route->has_bone;
+
+    struct link_plan plan = {0};
+    if (route->microphone && has_recorder) {
+        plan = plan_voice(route->microphone, bone_port,
+                          graph_find_port(graph, filter_id, PW_DIRECTION_INPUT, FILTER_AIR_PORT));
+        controls->air_gain = 1.0F / (float)SPA_MAX(plan.count, 1U);
+        link_plan_add(&plan, bone_port,
+                      graph_find_port(graph, filter_id, PW_DIRECTION_INPUT, FILTER_BONE_PORT));
+    }
+    link_plan_add(&plan, graph_find_port(graph, filter_id, PW_DIRECTION_OUTPUT, 0),
+                  graph_find_port(graph, route->clean_mic->id, PW_DIRECTION_INPUT, 0));
+    return links_apply(&router->links, &plan);
+}
+
+static void follow_microphone(struct router *router, const struct route *route)
+{
+    const struct graph_node *microphone = route->microphone;
+    bool needs_headset = microphone && microphone->switches_headset && route->is_recorded;
+    headset_request_set(&router->headset, needs_headset ? microphone : NULL);
+    filter_set_source(router->filter, microphone ? microphone->id : SPA_ID_INVALID);
+    if (microphone && microphone->serial != router->microphone_serial) {
+        router->microphone_serial = microphone->serial;
+        router->engine->controls.forget_lag = true;
+    }
+}
+
+/* Once for each connection, so that a user who then picks another default is not overruled. */
+static void make_default(struct router *router, bool wanted)
+{
+    if (!wanted) {
+        router->has_made_default = false;
+    } else if (!router->has_made_default && router->graph->defaults &&
+               router->graph->default_source[0]) {
+        router->has_made_default = true;
+        graph_make_clean_mic_default(router->graph);
+    }
+}
+
+struct route router_update(struct router *router, const struct settings *settings)
+{
+    struct graph *graph = router->graph;
+    if (!graph->is_mirrored)
+        return (struct route){0};
+    graph_trace_clean_mic(graph);
+    struct route route = {
+        .graph = graph,
+        .clean_mic = graph_clean_mic(graph),
+        .selection = selector_choose(router->selector, graph, settings),
+        .rate = filter_rate(router->filter),
+    };
+    if (route.selection.outcome == SELECTION_MADE)
+        route.microphone = route.selection.source;
+    if (!route.clean_mic) {
+        timer_start_at(&router->wake_up, create_clean_mic(router));
+        return route;
+    }
+
+    bool has_recorder = inspect_links(graph, route.clean_mic);
+    route.is_recorded = has_recorder && filter_is_running(router->filter);
+    if (route.selection.outcome == SELECTION_LOOPS)
+        break_loop(router, route.selection.source, settings);
+    follow_microphone(router, &route);
+    make_default(router, settings->make_default);
+    int64_t retry_ns = connect_ports(router, &route, has_recorder, settings);
+    int64_t wake_up_ns = retry_ns ? retry_ns : route.selection.ask_again_ns;
+    if (wake_up_ns)
+        timer_start_at(&router->wake_up, wake_up_ns);
+    else
+        timer_stop(&router->wake_up);
+    return route;
+}
+
+bool route_is_muted(const struct route *route)
+{
+    return (route->clean_mic && route->clean_mic->muted) ||
+           (route->microphone && route->microphone->muted) ||
+           route->selection.outcome == SELECTION_HELD;
+}
+
+/* With the microphone wired straight to Clean Mic, both mutes hold, and unmuting still works. */
+static void leave_bypass(const struct route *route, const struct settings *settings)
+{
+    const struct graph *graph = route->graph;
+    if (!route->microphone)
+        return;
+    struct link_plan plan =
+        plan_voice(route->microphone, find_bone_port(graph, route->microphone, settings),
+                   graph_find_port(graph, route->clean_mic->id, PW_DIRECTION_INPUT, 0));
+    /* One channel only, since nothing would scale their sum. The core frees the proxy. */
+    if (plan.count > 0)
+        link_create(graph->core, plan.pairs[0], true);
+}
+
+void router_leave(struct router *router, const struct settings *settings)
+{
+    struct graph *graph = router->graph;
+    struct route route = router_update(router, settings);
+    if (!route.clean_mic)
+        return;
+    if (route_is_muted(&route) && inspect_links(graph, route.clean_mic)) {
+        log_line(LOG_NOTICE, "a muted call is using Clean Mic, so it stays, without cleaning");
+        leave_bypass(&route, settings);
+    } else {
+        pw_registry_destroy(graph->registry, route.clean_mic->id);
+    }
+    graph_sync(graph);
+}
