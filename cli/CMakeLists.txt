@@ -1,7 +1,8 @@
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0)
 pkg_check_modules(CLI REQUIRED IMPORTED_TARGET cairo fftw3f flac json-c libsystemd sndfile soxr)
 
-add_library(cleanmic_key_times STATIC keys/fields.c keys/key_row.c keys/key_times.c keys/time_text.c)
+add_library(cleanmic_key_times STATIC
+    keys/fields.c keys/key_row.c keys/key_times.c keys/key_words.c keys/time_text.c)
 target_link_libraries(cleanmic_key_times PUBLIC PkgConfig::GLIB m)
 
 add_executable(cleanmic
@@ -12,8 +13,22 @@ add_executable(cleanmic
     analysis/strokes.c
     cleaning_pass.c
     command.c
+    commands/check_config.c
+    commands/doctor.c
     commands/measure.c
+    commands/method.c
+    commands/microphone.c
     commands/process.c
+    commands/reload.c
+    commands/sources.c
+    commands/status.c
+    commands/switch.c
+    commands/try.c
+    control/bus_json.c
+    control/daemon_link.c
+    control/daemon_watch.c
+    control/json_fields.c
+    control/status_text.c
     file_job.c
     files/audio_format.c
     files/audio_reader.c
@@ -23,10 +38,21 @@ add_executable(cleanmic
     files/companion_reader.c
     files/pending_file.c
     files/tags.c
+    live/graph_survey.c
+    live/key_listener.c
+    live/take.c
     main.c
+    printable.c
     progress.c)
-target_link_libraries(cleanmic PRIVATE cleanmic_config cleanmic_dsp cleanmic_key_times PkgConfig::CLI)
+target_link_libraries(cleanmic PRIVATE
+    cleanmic_clock cleanmic_config cleanmic_dsp cleanmic_input cleanmic_key_times PkgConfig::CLI)
 # Clipping is vectorised only if a comparison need not trap.
 set_source_files_properties(files/audio_writer.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 set_source_files_properties(files/audio_reader.c PROPERTIES COMPILE_OPTIONS -O3)
 install(TARGETS cleanmic)
+install(FILES ${PROJECT_SOURCE_DIR}/docs/cleanmic.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES completions/cleanmic.bash RENAME cleanmic
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES completions/_cleanmic DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+install(FILES completions/cleanmic.fish
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/printable.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -6,8 +7,9 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &process_command,
-    &measure_command,
+    &status_command,     &on_command,      &off_command,     &toggle_command,       &method_command,
+    &microphone_command, &sources_command, &reload_command,  &check_config_command, &doctor_command,
+    &try_command,        &process_command, &measure_command,
 };
 
 static void print_help(FILE *stream)
@@ -56,6 +58,8 @@ int main(int argc, char **argv)
     if (!error)
         return EXIT_SUCCESS;
     g_autofree char *message = g_utf8_make_valid(error->message, -1);
-    fprintf(stderr, "cleanmic: %s\n", message);
+    g_auto(GStrv) lines = g_strsplit(message, "\n", 0);
+    for (char **line = lines; *line; line++)
+        fprintf(stderr, "%s%s\n", line == lines ? "cleanmic: " : "", make_printable(*line));
     return error->domain == FAILURE_DOMAIN ? error->code : EXIT_STATUS_FAILED;
 }

@@ -7,6 +7,7 @@ function(add_unit_test name)
     add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+add_subdirectory(cli)
 add_subdirectory(input)
 
 if(FUZZ)

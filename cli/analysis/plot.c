@@ -46,7 +46,7 @@ static double loudest_db(const struct spectrogram *spectrogram)
     float loudest = 1e-6f;
     for (size_t i = 0; i < spectrogram_columns(spectrogram) * spectrogram->rows; i++)
         loudest = MAX(loudest, spectrogram->cells[i]);
-    return 10 * round(log10(loudest));
+    return 10 * roundf(log10f(loudest));
 }
 
 /* `y` is the text's middle. `align` is 0 to start at `x`, and 1 to end there. */

@@ -96,8 +96,9 @@ static struct snr_fw_sums sum_between(const struct snr_fw *meter, double low, do
 static double noise_floor(const struct snr_fw *meter, double frames)
 {
     const struct snr_fw_sums *sums = meter->by_level;
-    for (double seen = sums->frames; seen < FLOOR_QUANTILE * frames; seen += sums->frames)
-        sums++;
+    double seen = sums->frames;
+    while (seen < FLOOR_QUANTILE * frames)
+        seen += (++sums)->frames;
     return sums->level / sums->frames;
 }
 

@@ -122,14 +122,23 @@ static bool choose_subtype(const SF_INFO *input, SF_INFO *output, bool is_pipe)
     return try_subtype(output, widest);
 }
 
+static bool is_mp3_rate(int rate)
+{
+    for (int times = 1; times <= 4; times *= 2) {
+        if (rate * times == 32000 || rate * times == 44100 || rate * times == 48000)
+            return true;
+    }
+    return false;
+}
+
 static bool check_codec_limits(const SF_INFO *output, const char *path, GError **error)
 {
     int rate = output->samplerate;
     const char *limit = NULL;
     if (sample_format_of(output).subtype == SF_FORMAT_OPUS && (48000 % rate != 0 || rate == 9600))
         limit = "Opus holds only 8, 12, 16, 24 and 48 kHz";
-    else if (container_of(output) == SF_FORMAT_MPEG && (rate > 48000 || output->channels > 2))
-        limit = "MP3 holds at most 2 channels and 48 kHz";
+    else if (container_of(output) == SF_FORMAT_MPEG && (!is_mp3_rate(rate) || output->channels > 2))
+        limit = "MP3 holds at most 2 channels, at the usual rates up to 48 kHz";
     return !limit || fail(error,
                           "cannot write %s: %s, and this is %d-channel audio at %d Hz. "
                           "Name the output .flac, .wav or .ogg.",

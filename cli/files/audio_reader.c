@@ -37,8 +37,10 @@ static bool is_placeholder(uint32_t size)
 static bool starts_a_tag(const struct byte_source *source, sf_count_t offset)
 {
     char name[3];
-    return byte_source_peek(source, offset, name, sizeof name) && g_ascii_isalnum(name[0]) &&
-           g_ascii_isalnum(name[1]) && g_ascii_isalnum(name[2]);
+    if (!byte_source_peek(source, offset, name, sizeof name))
+        return true; /* a stray byte */
+    return !memcmp(name, "TAG", 3) || !memcmp(name, "APE", 3) || !memcmp(name, "LIS", 3) ||
+           !g_ascii_strncasecmp(name, "ID3", 3);
 }
 
 /* Whether the samples run on to the end, whatever the header says: it was written to a pipe, its
@@ -71,6 +73,17 @@ static bool open_bare_samples(struct audio_reader *reader, GError **error)
     };
     reader->samples = byte_source_decode(reader->source, reader->source->position, &bare);
     reader->info.frames = reader->source->length < 0 ? AUDIO_LENGTH_UNKNOWN : bare.frames;
+    return reader->samples || fail_to_decode(reader->source, error);
+}
+
+/* Where an MP3 states no length, the decoder guesses one from the file's size, and libsndfile
+ * would stop there. */
+static bool open_without_guessing(struct audio_reader *reader, GError **error)
+{
+    SF_INFO info = {0};
+    reader->source->hides_end = true;
+    reader->samples = byte_source_decode(reader->source, 0, &info);
+    reader->info.frames = info.frames;
     return reader->samples || fail_to_decode(reader->source, error);
 }
 
@@ -125,6 +138,8 @@ struct audio_reader *audio_reader_open(const char *path, bool salvages, GError *
     }
     if (!check_limits(reader, error) ||
         (is_open_ended_wav(reader) && !open_bare_samples(reader, error)))
+        return NULL;
+    if (container_of(&reader->info) == SF_FORMAT_MPEG && !open_without_guessing(reader, error))
         return NULL;
     byte_source_end_header(reader->source);
 

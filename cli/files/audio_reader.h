@@ -9,7 +9,7 @@
 struct audio_reader {
     struct byte_source *source;
     SNDFILE *file;
-    SNDFILE *samples; /* `file`, or the bare samples where its header has no true length */
+    SNDFILE *samples; /* `file`, or a second decoder where the first has a false length */
     SF_INFO info;     /* frames may be AUDIO_LENGTH_UNKNOWN */
     bool is_wide;     /* a float cannot hold every sample */
     bool salvages;

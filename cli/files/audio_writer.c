@@ -20,6 +20,7 @@ static void begin_pipe(struct audio_writer *writer)
 {
     const SF_INFO *info = &writer->info;
     bool is_known = info->frames != AUDIO_LENGTH_UNKNOWN && fits_container(info, info->frames);
+    sf_command(writer->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
     byte_sink_send_wav_header(&writer->sink, is_known ? info->frames * info->channels *
                                                             sample_format_of(info).bytes
                                                       : -1);
@@ -54,8 +55,7 @@ struct audio_writer *audio_writer_open(struct pending_file *file, const SF_INFO 
         writer->channel_order = channel_order_between(&original->info, info);
         tags_begin(original, writer->file, info, file);
     }
-    /* Otherwise a recording without samples would be a file without a header. */
-    sf_command(writer->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
+
     if (!file->draft)
         begin_pipe(writer);
     return g_steal_pointer(&writer);
@@ -146,6 +146,9 @@ bool audio_writer_write(struct audio_writer *writer, const float *samples, size_
 bool audio_writer_finish(struct audio_writer *writer, GError **error)
 {
     struct pending_file *file = writer->sink.file;
+    /* FLAC gets its header with the first sample, if there is one. */
+    if (writer->frames_written == 0 && container_of(&writer->info) == SF_FORMAT_FLAC)
+        sf_command(writer->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
     int code = sf_close(g_steal_pointer(&writer->file));
     if (!check_sink(writer, error))
         return false;

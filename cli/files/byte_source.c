@@ -70,7 +70,7 @@ static sf_count_t on_seek(sf_count_t offset, int whence, void *context)
     sf_count_t base = whence == SEEK_CUR ? on_tell(source) : 0;
     if (whence == SEEK_END)
         base = on_length(source);
-    if (offset < -base || offset > ENDLESS - base)
+    if ((whence == SEEK_END && source->hides_end) || offset < -base || offset > ENDLESS - base)
         return -1;
     sf_count_t position = source->origin + base + offset;
     if (!source->head && fseeko(source->stream, position, SEEK_SET) != 0)

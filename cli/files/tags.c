@@ -9,6 +9,7 @@
 
 #define CHUNK_HEADER_BYTES 8
 #define FIRST_CHUNK_OFFSET 12
+#define MAX_BROADCAST_BYTES 16384 /* libsndfile limits a header to some tens of kilobytes */
 
 static bool copies_verbatim(const struct audio_reader *input, const SF_INFO *info,
                             const struct pending_file *file)
@@ -28,14 +29,29 @@ static void copy_record(SNDFILE *input, int get, SNDFILE *output, int set, size_
         sf_command(output, set, record, (int)size);
 }
 
+/* Editors look for a broadcast wave's time code ahead of the samples. */
+static void copy_broadcast_chunk(SNDFILE *input, SNDFILE *output)
+{
+    SF_CHUNK_INFO chunk = {.id = "bext", .id_size = 4};
+    SF_CHUNK_ITERATOR *found = sf_get_chunk_iterator(input, &chunk);
+    if (!found || sf_get_chunk_size(found, &chunk) != SF_ERR_NO_ERROR)
+        return;
+    chunk.datalen = MIN(chunk.datalen, MAX_BROADCAST_BYTES);
+    g_autofree void *data = chunk.data = g_malloc0(MAX_BROADCAST_BYTES);
+    if (sf_get_chunk_data(found, &chunk) == SF_ERR_NO_ERROR)
+        sf_set_chunk(output, &chunk);
+}
+
 void tags_begin(const struct audio_reader *input, SNDFILE *output, const SF_INFO *info,
                 const struct pending_file *file)
 {
     if (info->channels == input->info.channels)
         copy_record(input->file, SFC_GET_CHANNEL_MAP_INFO, output, SFC_SET_CHANNEL_MAP_INFO,
                     info->channels * sizeof(int));
-    if (copies_verbatim(input, info, file))
+    if (copies_verbatim(input, info, file)) {
+        copy_broadcast_chunk(input->file, output);
         return;
+    }
 
     for (int kind = SF_STR_FIRST; kind <= SF_STR_LAST; kind++) {
         const char *text = sf_get_string(input->file, kind);
@@ -91,7 +107,7 @@ static bool append_chunks(const struct byte_source *source, bool is_riff, FILE *
         sf_count_t size = CHUNK_HEADER_BYTES + (sf_count_t)reorder(chunk.size, is_riff);
         if (offset + size > source->length)
             break;
-        if (!is_structural(chunk.id) &&
+        if (!is_structural(chunk.id) && memcmp(chunk.id, "bext", 4) != 0 &&
             !(copy_bytes(source, offset, size, stream) && (size % 2 == 0 || !fputc(0, stream))))
             return false;
         offset += size + size % 2;

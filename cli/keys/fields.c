@@ -31,14 +31,15 @@ static bool has_separating_comma(const char *line)
     return false;
 }
 
-static char find_separator(const char *line)
+static char find_separator(const char *line, bool expects_commas)
 {
     g_autofree char *trimmed = g_strstrip(g_strdup(line));
     for (const char *separator = "\t;|"; *separator; separator++) {
         if (has_unquoted(trimmed, *separator))
             return *separator;
     }
-    return has_separating_comma(trimmed) ? ',' : ' ';
+    return (expects_commas ? has_unquoted(trimmed, ',') : has_separating_comma(trimmed)) ? ','
+                                                                                         : ' ';
 }
 
 static char *unquote(char *field)
@@ -51,9 +52,9 @@ static char *unquote(char *field)
     return g_strstrip(field + 1);
 }
 
-struct fields fields_split(char *line)
+struct fields fields_split(char *line, bool expects_commas)
 {
-    struct fields fields = {.separator = find_separator(line)};
+    struct fields fields = {.separator = find_separator(line, expects_commas)};
     const char *separators = fields.separator == ' ' ? BLANKS : (char[]){fields.separator, '\0'};
     char *at = line;
     for (bool is_last = false; !is_last && fields.count < MAX_FIELDS; at++) {

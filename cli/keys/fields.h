@@ -11,5 +11,6 @@ struct fields {
     char separator; /* ' ' for any run of blanks */
 };
 
-/* The fields point into `line`, trimmed and unquoted. */
-struct fields fields_split(char *line);
+/* The fields point into `line`, trimmed and unquoted. With `expects_commas`, as after a header
+ * that has them, "500,1" is two fields and not one number. */
+struct fields fields_split(char *line, bool expects_commas);

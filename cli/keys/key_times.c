@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MAX_SECONDS 4e12 /* what struct key_time can hold; far outside any recording */
+#define MAX_LINE_BYTES 4096
 #define MAX_TITLE_LINES 1000
 #define UNIX_TIME_IN_2001 1e9
 
@@ -55,7 +56,7 @@ static int next_character(const struct text_reader *reader)
 
 enum line_result { LINE_READ, LINE_NONE, LINE_NOT_TEXT };
 
-static enum line_result read_line(struct text_reader *reader, char line[KEY_ROW_MAX_BYTES])
+static enum line_result read_line(struct text_reader *reader, char line[MAX_LINE_BYTES])
 {
     size_t length = 0;
     int character = next_character(reader);
@@ -65,7 +66,7 @@ static enum line_result read_line(struct text_reader *reader, char line[KEY_ROW_
         return LINE_NONE;
     for (; character != EOF && character != '\n' && character != '\r';
          character = next_character(reader)) {
-        if (character == '\0' || length + 1 == KEY_ROW_MAX_BYTES)
+        if (character == '\0' || length + 1 == MAX_LINE_BYTES)
             return LINE_NOT_TEXT;
         line[length++] = (char)(character < ' ' && character != '\t' ? ' ' : character);
     }
@@ -74,23 +75,20 @@ static enum line_result read_line(struct text_reader *reader, char line[KEY_ROW_
     return LINE_READ;
 }
 
-/* A byte-order mark, and what word processors and web pages make of blanks, minus and quotes. */
-static void replace_lookalikes(char *line)
+/* Undoes what word processors and input methods make of blanks, digits and quotes, and drops a
+ * byte-order mark. */
+static char *plain_copy(const char *line)
 {
-    static const struct {
-        const char *text;
-        char plain;
-    } lookalikes[] = {{"\ufeff", ' '}, {"\u00a0", ' '}, {"\u202f", ' '}, {"\u200b", ' '},
-                      {"\u2212", '-'}, {"\u201c", '"'}, {"\u201d", '"'}};
     if (g_str_is_ascii(line))
-        return;
-    for (size_t i = 0; i < G_N_ELEMENTS(lookalikes); i++) {
-        size_t length = strlen(lookalikes[i].text);
-        for (char *at = line; (at = strstr(at, lookalikes[i].text));) {
-            *at++ = lookalikes[i].plain;
-            memmove(at, at + length - 1, strlen(at + length - 1) + 1);
-        }
-    }
+        return g_strdup(line);
+    static const char *const lookalikes[][2] = {
+        {"\ufeff", ""}, {"\u200b", ""}, {"\u2212", "-"}, {"\u201c", "\""}, {"\u201d", "\""}};
+    g_autofree char *valid = g_utf8_make_valid(line, -1);
+    g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
+    GString *plain = g_string_new(normal);
+    for (size_t i = 0; i < G_N_ELEMENTS(lookalikes); i++)
+        g_string_replace(plain, lookalikes[i][0], lookalikes[i][1], 0);
+    return g_string_free(plain, false);
 }
 
 void key_times_add(GArray *times, double seconds, bool down)
@@ -102,10 +100,10 @@ void key_times_add(GArray *times, double seconds, bool down)
 
 static bool add_row(GArray *times, const struct key_row *row, GError **error)
 {
-    if (row->kind == KEY_ROW_DOWN || row->kind == KEY_ROW_UP || row->kind == KEY_ROW_SPAN)
-        key_times_add(times, row->seconds, row->kind != KEY_ROW_UP);
-    if (row->kind == KEY_ROW_SPAN)
-        key_times_add(times, row->end_seconds, false);
+    if (row->has_press)
+        key_times_add(times, row->press_seconds, true);
+    if (row->has_release)
+        key_times_add(times, row->release_seconds, false);
     return times->len <= KEY_TIMES_MAX_COUNT ||
            fail(error, "the limit is %d key times", KEY_TIMES_MAX_COUNT);
 }
@@ -113,9 +111,9 @@ static bool add_row(GArray *times, const struct key_row *row, GError **error)
 static bool read_rows(FILE *stream, const char *name, GArray *times, GError **error)
 {
     struct text_reader reader = begin_text(stream);
-    struct key_layout layout = KEY_LAYOUT_INIT;
+    struct key_layout layout = {.header = KEY_HEADER_NONE};
     size_t number = 1, titles = 0, first_title = 0;
-    char line[KEY_ROW_MAX_BYTES];
+    char line[MAX_LINE_BYTES];
     for (enum line_result result; titles <= MAX_TITLE_LINES; number++) {
         if ((result = read_line(&reader, line)) == LINE_NONE)
             break;
@@ -123,19 +121,19 @@ static bool read_rows(FILE *stream, const char *name, GArray *times, GError **er
             return fail(error,
                         "%s, line %zu: this is not text, or is over %d bytes long. Save the key "
                         "times as text or CSV.",
-                        name, number, KEY_ROW_MAX_BYTES);
-        replace_lookalikes(line);
+                        name, number, MAX_LINE_BYTES);
+        g_autofree char *plain = plain_copy(line);
         struct key_row row;
-        if (!key_row_parse(line, &layout, &row, error) || !add_row(times, &row, error)) {
+        if (!key_row_parse(plain, &layout, &row, error) || !add_row(times, &row, error)) {
             g_prefix_error(error, "%s, line %zu: ", name, number);
             return false;
         }
-        if (row.kind == KEY_ROW_TITLE && titles++ == 0)
+        if (row.is_title && titles++ == 0)
             first_title = number;
     }
     if (ferror(stream))
         return fail(error, "cannot read %s: %s", name, g_strerror(errno));
-    if (titles > MAX_TITLE_LINES || (titles > 0 && !layout.has_rows && !layout.has_header))
+    if (titles > MAX_TITLE_LINES || (titles > 0 && !layout.has_rows && !layout.header.count))
         return fail(error, "%s, line %zu: there is text but no key time, such as '1.25 down'", name,
                     first_title);
     return true;
@@ -241,7 +239,7 @@ bool key_times_check_fit(const GArray *times, const char *name, double recording
     if (fits_as_milliseconds && are_mostly_seconds_apart(times))
         cause = "They look like milliseconds: divide them by 1000, or add the header 'time (ms)'.";
     else if (first >= UNIX_TIME_IN_2001 ||
-             (!fits_as_milliseconds && last - first < recording_seconds))
+             (last / 1000 > recording_seconds && last - first < recording_seconds))
         cause = "They look like wall-clock time: subtract the time at which the recording began.";
     return fail(error,
                 "the times in %s run from %.3f to %.3f s, but the recording ends at %.3f s. %s",

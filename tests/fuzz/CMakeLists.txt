@@ -18,3 +18,4 @@ function(add_fuzzer name)
 endfunction()
 
 add_fuzzer(fuzz_keys_protocol cleanmic_input RUNS 200000)
+add_fuzzer(fuzz_key_times cleanmic_key_times RUNS 50000)

@@ -1,0 +1,99 @@
+#include "cli/keys/key_words.h"
+
+#include "cli/keys/time_text.h"
+
+#include <glib.h>
+#include <string.h>
+
+enum column { COLUMN_UNKNOWN, COLUMN_IGNORED, COLUMN_TIME, COLUMN_END, COLUMN_KIND };
+
+static bool is_among(const char *word, const char *const *names)
+{
+    for (; *names; names++) {
+        if (g_ascii_strcasecmp(word, *names) == 0)
+            return true;
+    }
+    return false;
+}
+
+#define IS_AMONG(word, ...) is_among(word, (const char *const[]){__VA_ARGS__, NULL})
+
+enum key_kind key_kind_from_word(const char *word)
+{
+    if (g_ascii_strncasecmp(word, "key", 3) == 0)
+        word += 3 + strspn(word + 3, " _-");
+    if (IS_AMONG(word, "down", "press", "pressed"))
+        return KEY_KIND_DOWN;
+    if (IS_AMONG(word, "up", "release", "released"))
+        return KEY_KIND_UP;
+    return IS_AMONG(word, "repeat", "hold") ? KEY_KIND_REPEAT : KEY_KIND_UNSAID;
+}
+
+enum key_kind key_kind_from_number(const char *word)
+{
+    if (IS_AMONG(word, "1", "true"))
+        return KEY_KIND_DOWN;
+    if (IS_AMONG(word, "0", "false"))
+        return KEY_KIND_UP;
+    return IS_AMONG(word, "2") ? KEY_KIND_REPEAT : KEY_KIND_UNSAID;
+}
+
+/* Every word must be known, or a title such as "MS Teams call" would set the unit. */
+static enum column classify(const char *name, double *unit)
+{
+    g_auto(GStrv) words = g_strsplit_set(name, " _-/()[]", 0);
+    bool is_time = false, is_end = false, is_kind = false;
+    *unit = 0;
+    for (char **word = words; *word; word++) {
+        if (unit_in_seconds(*word))
+            *unit = unit_in_seconds(*word);
+        else if (IS_AMONG(*word, "time", "times", "timestamp", "t", "start", "onset", "elapsed"))
+            is_time = true;
+        else if (IS_AMONG(*word, "end", "stop"))
+            is_end = true;
+        else if (key_kind_from_word(*word) || IS_AMONG(*word, "event", "kind", "type", "state",
+                                                       "action", "direction", "edge", "value"))
+            is_kind = true;
+        else if (!IS_AMONG(*word, "", "in", "or", "key", "code", "name", "label", "index", "id",
+                           "n", "#", "device"))
+            return COLUMN_UNKNOWN;
+    }
+    if (is_end)
+        return COLUMN_END;
+    /* "Minutes" and "US" alone are more likely titles. */
+    if (is_time || *unit == 1 || *unit == 1e-3)
+        return COLUMN_TIME;
+    return is_kind ? COLUMN_KIND : COLUMN_IGNORED;
+}
+
+bool key_header_parse(const struct fields *fields, bool is_doubtful, struct key_header *header)
+{
+    struct key_header found = KEY_HEADER_NONE;
+    bool may_be_title = false;
+    for (int i = 0; i < fields->count; i++, found.count++) {
+        /* "Time (ms)" is one name, though blanks make two fields of it. */
+        const char *next = i + 1 < fields->count ? fields->text[i + 1] : "";
+        bool has_unit = *next == '(' || *next == '[';
+        g_autofree char *name = g_strconcat(fields->text[i], has_unit ? next : NULL, NULL);
+        i += has_unit;
+
+        double unit;
+        enum column column = classify(name, &unit);
+        if (column == COLUMN_UNKNOWN && is_doubtful)
+            return false;
+        may_be_title |= column == COLUMN_UNKNOWN && (found.time_column < 0 || strchr(name, ' '));
+        if (column == COLUMN_TIME && found.time_column < 0) {
+            found.time_column = found.count;
+            found.unit_seconds = unit ? unit : 1;
+        }
+        if (column == COLUMN_END)
+            found.end_column = found.count;
+        if (column == COLUMN_KIND)
+            found.kind_columns |= UINT32_C(1) << found.count;
+    }
+    if (found.time_column < 0 || (may_be_title && !found.kind_columns && found.end_column < 0))
+        return false;
+    found.has_commas = fields->separator == ',' && found.count > 1;
+    *header = found;
+    return true;
+}

@@ -1,0 +1,1 @@
+add_unit_test(test_key_times cleanmic_key_times)

@@ -1,0 +1,133 @@
+"""Each fault is found, and where the sandbox can run the printed command, that mends it."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cli_runner import CLEANMIC
+from sandbox import CLEAN_MIC, FAKE_MIC, Daemon, FakeKeyService, Player, Recorder, wait_until
+from sandbox import keys as key_states
+
+FINDING = re.compile(r"^(\S+) +(\S.{15}) (.*)(?:\n +\$ (.*))?", re.MULTILINE)
+
+
+def examine(box):
+    """By subject: the mark, the finding and the remedy."""
+    text = box.run("sh", "-c", '"$0" doctor; echo "$?"', CLEANMIC)
+    findings = {subject.strip(): (mark, *rest) for mark, subject, *rest in FINDING.findall(text)}
+    assert text.split()[-1] == str(int(any(mark == "FAIL" for mark, *_ in findings.values())))
+    return findings
+
+
+def await_finding(box, subject, mark):
+    """The daemon learns of a change a moment after PipeWire does."""
+    return wait_until(
+        lambda: found[1:] if (found := examine(box).get(subject, [None]))[0] == mark else None,
+        f"{mark} {subject}",
+    )
+
+
+def mend(box, subject, mark="FAIL"):
+    finding, remedy = await_finding(box, subject, mark)
+    box.run("env", f"PATH={CLEANMIC.parent}:{box.env['PATH']}", "sh", "-c", remedy)
+    await_finding(box, subject, "ok")
+    return finding
+
+
+@pytest.fixture
+def keys(box):
+    with FakeKeyService(box) as service:
+        yield service
+
+
+@pytest.fixture
+def daemon(box, keys):
+    with Daemon(box) as running:
+        running.wait_for(Microphone=FAKE_MIC)
+        yield running
+
+
+def test_a_sound_chain_passes_without_opening_the_microphone(box, daemon):
+    findings = examine(box)
+    subjects = [
+        "PipeWire",
+        "Settings",
+        "Daemon",
+        "Session manager",
+        "Microphone",
+        "Mute",
+        "Key service",
+        "Seat",
+    ]
+    assert {findings[subject][0] for subject in subjects} == {"ok"}
+    assert findings["Realtime"][0] == ("ok" if daemon["Realtime"] else "warn")
+    assert findings["Clipping"][0] == "?"
+    assert (daemon["State"], daemon["Cycles"]) == ("idle", 0)
+
+
+def test_the_printed_commands_mend_what_they_say(box, daemon):
+    box.add_microphone("it's; a mic", priority=3000)
+    daemon.wait_for(Microphone="it's; a mic")
+    box.run("pactl", "set-source-mute", "it's; a mic", 1)
+    assert mend(box, "Mute") == "the microphone is muted"
+    box.run("pactl", "set-source-mute", CLEAN_MIC, 1)
+    assert mend(box, "Mute") == "Clean Mic is muted"
+    daemon.call("SetEnabled", False)
+    assert "switched off" in mend(box, "Daemon")
+    box.run("pactl", "set-default-source", FAKE_MIC)
+    assert "nothing" in mend(box, "Applications", "warn")
+
+
+def test_an_application_on_the_raw_microphone_is_named(box, daemon):
+    with Recorder(box, FAKE_MIC, "parec") as recorder:
+        assert recorder.name in await_finding(box, "Applications", "FAIL")[0]
+    with Recorder(box) as recorder:
+        wait_until(lambda: recorder.name in await_finding(box, "Applications", "ok")[0])
+
+
+def test_clipping(box, daemon):
+    with Recorder(box), Player(box, np.resize(np.float32([1, -1]), 48000), loop=True) as player:
+        player.start()
+        assert f"set-source-volume {FAKE_MIC}" in await_finding(box, "Clipping", "warn")[1]
+
+
+def test_key_service_and_seat(box, keys):
+    for state, subject, remedy in [
+        (key_states.INACTIVE, "Seat", "loginctl seat-status"),
+        (key_states.LOCKED, "Seat", "loginctl unlock-session"),
+        (key_states.NO_LOGIND, "Seat", "systemd-logind"),
+        (key_states.NO_SEAT, "Seat", "loginctl seat-status"),
+        (key_states.NO_KEYBOARD, "Key service", "journalctl"),
+    ]:
+        keys.set_state(state)
+        assert remedy in await_finding(box, subject, "FAIL")[1]
+    keys.stop()
+    assert "enable --now cleanmic-keys.socket" in await_finding(box, "Key service", "FAIL")[1]
+
+
+def test_each_missing_part_in_turn(box, daemon):
+    daemon.configure("metod = 1;\n")
+    assert "cleanmic.conf:1" in await_finding(box, "Settings", "FAIL")[0]
+    box.remove_microphone()
+    assert "plug one in" in await_finding(box, "Microphone", "FAIL")[0]
+    box.kill("wireplumber")
+    assert "wireplumber" in await_finding(box, "Session manager", "FAIL")[1]
+    box.kill("pipewire-pulse")
+    assert "pipewire-pulse" in await_finding(box, "PulseAudio apps", "warn")[1]
+    box.kill("pipewire")
+    assert "enable --now pipewire" in await_finding(box, "PipeWire", "FAIL")[1]
+    daemon.stop()
+    assert "enable --now cleanmic" in await_finding(box, "Daemon", "FAIL")[1]
+
+
+def test_only_pulseaudio(box):
+    """PulseAudio cannot be installed beside pipewire-pulse, so a script answers for it."""
+    box.kill_pipewire()
+    pactl = Path("pactl").resolve()
+    pactl.write_text("#!/bin/sh\necho 'Server Name: pulseaudio'\n")
+    pactl.chmod(0o755)
+    box.env["PATH"] = f"{pactl.parent}:{box.env['PATH']}"
+    finding, remedy = await_finding(box, "PipeWire", "FAIL")
+    assert "through PulseAudio" in finding
+    assert "apt install pipewire-pulse" in remedy

@@ -1,0 +1,162 @@
+"""Whatever goes wrong, no file is lost or left half written."""
+
+import os
+import resource
+import signal
+import stat
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cli_runner import CLEANMIC, assert_cleaned, cleanmic, read, refusal, write_scene
+from sandbox import wait_until
+
+KEYS = ("--keys", "keys.tsv")
+
+
+def contents():
+    return {path.name: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_cleaning_in_place_follows_a_link_and_keeps_the_mode():
+    scene = write_scene("real.flac")
+    before = read("real.flac")
+    os.chmod("real.flac", 0o640)
+    os.symlink("real.flac", "misnamed.mp3")
+    cleanmic("process", "real.flac", "misnamed.mp3", *KEYS)
+    assert os.path.islink("misnamed.mp3")
+    assert stat.S_IMODE(os.stat("real.flac").st_mode) == 0o640
+    assert_cleaned(scene, before, read("real.flac"))
+
+
+@pytest.mark.parametrize(
+    ("name", "subtype"), [("a.mp3", None), ("a.ogg", "OPUS"), ("a.wav", "MS_ADPCM")]
+)
+def test_the_only_copy_of_a_lossy_file_is_not_encoded_again(name, subtype):
+    write_scene(name, subtype=subtype)
+    before = contents()
+    assert "lossy" in refusal("process", name, f"./{name}", *KEYS)
+    with open(name, "rb") as redirected:
+        assert "lossy" in refusal("process", "-", name, *KEYS, stdin=redirected)
+    assert contents() == before
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("in.wav", "keys.tsv", *KEYS),
+        ("in.wav", "out.wav", *KEYS, "--labels", "./keys.tsv"),
+        ("in.wav", "out.wav", "--labels", "in.wav"),
+        ("in.wav", "out.wav", "--plot", "./out.wav"),
+        ("in.wav", "bone.wav", "--bone", "bone.wav"),
+    ],
+)
+def test_no_output_overwrites_another_file_of_the_run(arguments):
+    write_scene()
+    write_scene("bone.wav")
+    before = contents()
+    assert "given twice" in refusal("process", *arguments, status=2)
+    assert contents() == before
+
+
+@pytest.mark.parametrize("output", ["out.wav", "out.flac", "out.ogg", "out.mp3", "in.wav"])
+@pytest.mark.parametrize("share", [0.3, 0.999])
+def test_a_full_disk_leaves_every_file_as_it_was(output, share):
+    write_scene(seconds=4)
+    arguments = ("process", "in.wav", output, *KEYS, "--labels", "labels.txt")
+    cleanmic(*arguments)
+    Path("labels.txt").write_text("mine")
+    before = contents()
+    room = int(share * len(before[output]))
+    message = refusal(
+        *arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+    )
+    assert f"cannot write {output}: File too large" in message
+    assert contents() == before
+
+
+def test_a_full_device_is_reported():
+    write_scene()
+    with open("/dev/full", "wb") as full:
+        assert "No space left" in refusal("process", "in.wav", "-", *KEYS, stdout=full)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_an_interruption_leaves_every_file_as_it_was(number):
+    write_scene(seconds=20)
+    Path("out.wav").write_text("mine")
+    before = contents()
+    with subprocess.Popen(
+        [CLEANMIC, "process", "-", "out.wav", *KEYS],
+        stdin=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as process:
+        process.stdin.write(before["in.wav"][:-1000])
+        process.stdin.flush()
+        wait_until(lambda: any(path.stat().st_size for path in Path().glob(".cleanmic-*")))
+        assert Path("out.wav").read_text() == "mine"
+        process.send_signal(number)
+        assert process.wait() == -number
+    assert contents() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "subtype"),
+    [
+        *(
+            (f"a.{suffix}", None)
+            for suffix in ["wav", "rf64", "w64", "aiff", "au", "flac", "ogg", "mp3"]
+        ),
+        ("a.ogg", "OPUS"),
+    ],
+)
+def test_a_truncated_recording_is_refused_unless_salvaged(name, subtype):
+    write_scene(name, seconds=8, subtype=subtype)
+    whole = read(name)
+    os.truncate(name, os.path.getsize(name) * 3 // 4)
+    before = contents()
+    assert "truncated" in refusal("process", name, "out.wav", *KEYS)
+    assert "truncated" in refusal("process", "-", "out.wav", *KEYS, input=before[name])
+    refusal("process", name, name, *KEYS, "--salvage")
+    assert contents() == before
+
+    assert "truncated" in cleanmic("process", name, "out.wav", *KEYS, "--salvage").stderr
+    salvaged = read("out.wav")
+    assert 0.5 < len(salvaged) / len(whole) < 0.8
+    assert np.allclose(salvaged[:20000], whole[:20000], atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["a.flac", "a.ogg"])
+def test_damage_in_the_middle_is_reported(name):
+    write_scene(name, seconds=8)
+    data = bytearray(Path(name).read_bytes())
+    data[len(data) // 2 : len(data) // 2 + 512] = bytes(512)
+    Path(name).write_bytes(data)
+    assert "damaged" in refusal("process", name, "out.wav", *KEYS)
+    assert not os.path.exists("out.wav")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("gone.wav", "out.wav"), "cannot read gone.wav: No such file"),
+        (("empty.wav", "out.wav"), "cannot read empty.wav: it is empty"),
+        ((".", "out.wav"), "Is a directory"),
+        (("in.wav", "."), "Is a directory"),
+        (("in.wav", "gone/out.wav"), "cannot write gone/out.wav: No such file"),
+        (("in.wav", "out.wav", "--plot", "gone/plot.png"), "cannot write gone/plot.png"),
+        (("in.wav", "out.wav", "--keys", "gone.tsv"), "cannot read gone.tsv"),
+        (("in.wav", "out.wav", "--keys", "."), "Is a directory"),
+        (("in.wav", "out.wav", "--keys", "in.wav"), "not text"),
+        (("in.wav", "out.wav", "--keys", "ms.tsv"), "look like milliseconds"),
+        (("in.wav", "out.wav", "--bone", "gone.wav"), "cannot read gone.wav"),
+    ],
+)
+def test_a_bad_file_is_named_and_nothing_is_written(arguments, message):
+    write_scene()
+    Path("empty.wav").touch()
+    Path("ms.tsv").write_text("600\tdown\n690\tup\n")
+    before = contents()
+    assert message in refusal("process", *arguments)
+    assert contents() == before

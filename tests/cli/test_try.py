@@ -1,0 +1,99 @@
+import os
+import pty
+import re
+import select
+import shlex
+import stat
+import subprocess
+import tty
+from pathlib import Path
+
+import numpy as np
+from cli_runner import CLEANMIC, cleanmic, read, refusal
+from sandbox import FAKE_MIC, Daemon, FakeKeyService, Player, wait_until
+from scipy.signal import correlate
+from typing_scene import make_scene
+
+FOLDER = Path("my trial")
+
+
+def start_trial(box, seconds, **options):
+    command = (CLEANMIC, "try", FOLDER, "--seconds", seconds)
+    return box.spawn(*command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
+
+
+def finish(trial):
+    text = trial.communicate(timeout=120)[0].decode()
+    assert trial.returncode == 0, text
+    return text
+
+
+def assert_replays(text):
+    cleanmic(*shlex.split(re.search(r"^  cleanmic (process .*)", text, re.MULTILINE)[1]))
+    assert Path("replay.wav").read_bytes() == (FOLDER / "cleaned.wav").read_bytes()
+
+
+def test_a_trial_saves_files_that_line_up_and_replay(box):
+    scene = make_scene(30, keys_per_second=3)
+    box.write_config("cleanmic/cleanmic.conf", "strength = 0.9;\n")
+    with FakeKeyService(box) as keys, Daemon(box) as daemon, Player(box, scene.heard) as player:
+        daemon.wait_for(Microphone=FAKE_MIC)
+        box.run("pactl", "set-default-source", "clean_mic")
+        trial = start_trial(box, 4)
+        wait_until(lambda: keys.clients)
+        player.start()
+        player.type(keys, (event for event in scene.events if trial.poll() is None))
+        text = finish(trial)
+
+    assert float(re.search(r"from key times. The keys fell by (\S+) dB", text)[1]) > 6
+    assert "words can sometimes be guessed" in text
+    assert sorted(os.listdir(FOLDER)) == ["before-after.png", "cleaned.wav", "keys.tsv", "raw.wav"]
+    assert stat.S_IMODE(FOLDER.stat().st_mode) == 0o700
+    assert_replays(text)
+
+    # Each saved time is where that key's sound is. A dropped cycle may spoil a few.
+    raw = read(FOLDER / "raw.wav")[:, 0]
+    assert len(raw) == 4 * 48000
+    sent = np.array([time for time, _ in scene.events])
+    misses = []
+    for time in np.loadtxt(FOLDER / "keys.tsv", usecols=0)[:-1]:
+        heard = raw[round(time * 48000) :][:2400]
+        errors = correlate(scene.heard**2, np.ones(len(heard)), "valid") - 2 * correlate(
+            scene.heard, heard, "valid"
+        )
+        misses.append(np.abs(sent - np.argmin(errors) / 48000).min())
+    assert len(misses) >= 4
+    assert np.median(misses) < 0.005
+
+
+def test_without_key_times_it_goes_by_sound_and_keeps_the_typing_from_the_shell(box):
+    ours, theirs = pty.openpty()
+    tty.setraw(theirs)
+    os.write(ours, b"typed for the trial\n")
+    with Daemon(box) as daemon:
+        daemon.wait_for(Microphone=FAKE_MIC)
+        text = finish(start_trial(box, 1, stdin=theirs))
+        assert not select.select([theirs], [], [], 0)[0]
+        assert "found by sound alone" in text
+        assert "only silence" in text
+        assert not (FOLDER / "keys.tsv").exists()
+        assert_replays(text)
+        assert "already there" in refusal("try", FOLDER, env=box.env)
+    os.close(ours)
+    os.close(theirs)
+
+
+def test_a_muted_or_lost_microphone_saves_nothing(box):
+    with Daemon(box) as daemon:
+        box.run("pactl", "set-source-mute", FAKE_MIC, 1)
+        daemon.wait_for(Muted=True)
+        assert "muted" in refusal("try", FOLDER, env=box.env)
+
+        box.run("pactl", "set-source-mute", FAKE_MIC, 0)
+        daemon.wait_for(Muted=False)
+        box.add_microphone("other_mic", priority=1000)
+        trial = start_trial(box, 100)
+        wait_until(lambda: box.feeders("cleanmic_try"))
+        box.remove_microphone()
+        assert "no sound comes from" in trial.communicate(timeout=60)[0].decode()
+    assert not FOLDER.exists()

@@ -1,0 +1,13 @@
+enable_language(CXX)
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra") # the rest are for C only
+pkg_check_modules(SPEEXDSP REQUIRED IMPORTED_TARGET speexdsp)
+pkg_check_modules(WEBRTC IMPORTED_TARGET webrtc-audio-processing)
+
+add_executable(peer-speexdsp peer.c peer_speexdsp.c)
+target_link_libraries(peer-speexdsp PRIVATE PkgConfig::SPEEXDSP)
+
+# Later versions of the library have another name and interface.
+if(WEBRTC_FOUND)
+    add_executable(peer-webrtc peer.c peer_webrtc.cpp)
+    target_link_libraries(peer-webrtc PRIVATE PkgConfig::WEBRTC)
+endif()

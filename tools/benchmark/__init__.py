@@ -1,0 +1,1 @@
+"""What tools/bench measures. All CPU figures are CPU time, so other load matters little."""
