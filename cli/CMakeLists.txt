@@ -1,5 +1,5 @@
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0)
-pkg_check_modules(CLI REQUIRED IMPORTED_TARGET cairo fftw3f flac json-c libsystemd sndfile soxr)
+pkg_check_modules(CLI REQUIRED IMPORTED_TARGET cairo fftw3f json-c libsystemd sndfile soxr)
 
 add_library(cleanmic_key_times STATIC
     keys/fields.c keys/key_row.c keys/key_times.c keys/key_words.c keys/time_text.c)

@@ -113,13 +113,15 @@ static bool open_outputs(const struct file_job *job, struct workspace *workspace
     if (is_in_place && !check_in_place(job, pass, error))
         return false;
 
-    const char *paths[] = {[LABELS] = job->labels, [PLOT] = job->plot, [RECORDING] = job->output};
-    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
-        if (paths[i] && !(workspace->files[i] = pending_file_open(paths[i], error)))
+    struct pending_file *file = workspace->files[RECORDING] = pending_file_open(job->output, error);
+    if (!file)
+        return false;
+    const char *extras[] = {[LABELS] = job->labels, [PLOT] = job->plot};
+    for (size_t i = 0; i < G_N_ELEMENTS(extras); i++) {
+        if (extras[i] && !(workspace->files[i] = pending_file_open(extras[i], error)))
             return false;
     }
 
-    struct pending_file *file = workspace->files[RECORDING];
     SF_INFO info = pass->input->info;
     info.channels -= pass->bone_channel != 0;
     /* In place the format stays, even under a misleading name. */

@@ -53,7 +53,7 @@ struct audio_writer *audio_writer_open(struct pending_file *file, const SF_INFO 
                    sizeof(double));
     if (original) {
         writer->channel_order = channel_order_between(&original->info, info);
-        tags_begin(original, writer->file, info, file);
+        tags_begin(original, writer->file, info, &writer->sink);
     }
 
     if (!file->draft)
@@ -145,15 +145,13 @@ bool audio_writer_write(struct audio_writer *writer, const float *samples, size_
 
 bool audio_writer_finish(struct audio_writer *writer, GError **error)
 {
-    struct pending_file *file = writer->sink.file;
     /* FLAC gets its header with the first sample, if there is one. */
     if (writer->frames_written == 0 && container_of(&writer->info) == SF_FORMAT_FLAC)
         sf_command(writer->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
     int code = sf_close(g_steal_pointer(&writer->file));
-    if (!check_sink(writer, error))
-        return false;
-    if (code != SF_ERR_NO_ERROR)
-        return fail(error, "cannot write %s: %s", file->name, sf_error_number(code));
-    return pending_file_flush(file, error) &&
-           (!writer->original || tags_finish(writer->original, &writer->info, file, error));
+    if (writer->original)
+        tags_finish(writer->original, &writer->info, &writer->sink);
+    return check_sink(writer, error) &&
+           (code == SF_ERR_NO_ERROR ||
+            fail(error, "cannot write %s: %s", writer->sink.file->name, sf_error_number(code)));
 }

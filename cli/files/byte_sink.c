@@ -16,9 +16,8 @@ static void put(struct byte_sink *sink, const void *bytes, sf_count_t count)
         note_failure(sink);
 }
 
-static sf_count_t on_write(const void *bytes, sf_count_t count, void *context)
+void byte_sink_write(struct byte_sink *sink, const void *bytes, sf_count_t count)
 {
-    struct byte_sink *sink = context;
     sf_count_t end = sink->position + count;
     if (sink->held_header) {
         g_byte_array_set_size(sink->held_header, MAX(end, sink->length));
@@ -28,6 +27,18 @@ static sf_count_t on_write(const void *bytes, sf_count_t count, void *context)
     }
     sink->position = end;
     sink->length = MAX(sink->length, end);
+}
+
+void byte_sink_seek(struct byte_sink *sink, sf_count_t position)
+{
+    if (sink->file->draft && fseeko(sink->file->stream, position, SEEK_SET) != 0)
+        note_failure(sink);
+    sink->position = position;
+}
+
+static sf_count_t on_write(const void *bytes, sf_count_t count, void *context)
+{
+    byte_sink_write(context, bytes, count);
     return count;
 }
 
@@ -36,9 +47,7 @@ static sf_count_t on_seek(sf_count_t offset, int whence, void *context)
     struct byte_sink *sink = context;
     if (whence != SEEK_SET)
         offset += whence == SEEK_CUR ? sink->position : sink->length;
-    if (sink->file->draft && fseeko(sink->file->stream, offset, SEEK_SET) != 0)
-        note_failure(sink);
-    sink->position = offset;
+    byte_sink_seek(sink, offset);
     return offset;
 }
 

@@ -14,6 +14,8 @@ struct byte_sink {
 };
 
 SNDFILE *byte_sink_encode(struct byte_sink *sink, struct pending_file *file, SF_INFO *info);
+void byte_sink_write(struct byte_sink *sink, const void *bytes, sf_count_t count);
+void byte_sink_seek(struct byte_sink *sink, sf_count_t position);
 /* For a pipe: sends the WAV header. `data_bytes` is negative if unknown. */
 void byte_sink_send_wav_header(struct byte_sink *sink, sf_count_t data_bytes);
 void byte_sink_clear(struct byte_sink *sink);

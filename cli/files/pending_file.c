@@ -73,7 +73,7 @@ static FILE *open_draft(struct pending_file *file, const struct stat *replaced)
     file->draft = g_build_filename(folder, ".cleanmic-XXXXXX", NULL);
     catch_fatal_signals();
     replace_among_drafts(NULL, file->draft);
-    int fd = g_mkstemp_full(file->draft, O_RDWR | O_CLOEXEC, replaced ? 0600 : 0666);
+    int fd = g_mkstemp_full(file->draft, O_WRONLY | O_CLOEXEC, replaced ? 0600 : 0666);
     if (fd < 0) {
         forget_draft(file);
         return NULL;
@@ -84,7 +84,7 @@ static FILE *open_draft(struct pending_file *file, const struct stat *replaced)
                            fchown(fd, (uid_t)-1, replaced->st_gid) == 0;
         fchmod(fd, replaced->st_mode & (keeps_group ? 0777 : 0707));
     }
-    return fdopen(fd, "w+");
+    return fdopen(fd, "w");
 }
 
 static bool fail_to_write(const struct pending_file *file, GError **error)
@@ -117,30 +117,13 @@ struct pending_file *pending_file_open(const char *path, GError **error)
     return g_steal_pointer(&file);
 }
 
-bool pending_file_flush(struct pending_file *file, GError **error)
-{
-    return (fflush(file->stream) == 0 && !ferror(file->stream)) || fail_to_write(file, error);
-}
-
-/* Waiting for the disk is slow, so only a file that replaces another does it. */
-static bool sync_if_replacing(const struct pending_file *file)
-{
-    if (!file->draft || access(file->target, F_OK) != 0)
-        return true;
-    /* By name, since a library that edits tags may have made the draft anew. */
-    int fd = open(file->draft, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    bool synced = fsync(fd) == 0;
-    close(fd);
-    return synced;
-}
-
 static bool finish(struct pending_file *file, GError **error)
 {
-    if (!pending_file_flush(file, error))
-        return false;
-    return (fclose(g_steal_pointer(&file->stream)) == 0 && sync_if_replacing(file)) ||
+    /* Waiting for the disk is slow, so only a file that replaces another does it. */
+    bool replaces = file->draft && access(file->target, F_OK) == 0;
+    return (fflush(file->stream) == 0 && !ferror(file->stream) &&
+            (!replaces || fsync(fileno(file->stream)) == 0) &&
+            fclose(g_steal_pointer(&file->stream)) == 0) ||
            fail_to_write(file, error);
 }
 

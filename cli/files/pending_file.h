@@ -16,8 +16,7 @@ struct pending_file {
 };
 
 struct pending_file *pending_file_open(const char *path, GError **error);
-/* Reports any failure of the writes so far. */
-bool pending_file_flush(struct pending_file *file, GError **error);
+
 /* Puts the files in place, but only once all of them are safely written. NULLs are skipped. */
 bool pending_files_commit(struct pending_file *const *files, size_t count, GError **error);
 /* Discards the file unless it was committed. */

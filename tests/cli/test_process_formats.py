@@ -168,23 +168,28 @@ def test_cleaning_in_place_keeps_cover_art_and_rare_tags(name, options):
     ffmpeg("-i", "in.wav", *cover, "-metadata", "room=B12", *options, name)
     tags = tags_of(name)
     assert (tags["room"], tags["streams"]) == ("B12", 2)
+    os.chmod(name, 0o600)
     cleanmic("process", name, name, *KEYS)
+    assert os.stat(name).st_mode & 0o777 == 0o600
     assert tags_of(name) == tags
     assert_cleaned(scene, read("in.wav"), read(name))
 
 
-def test_cleaning_in_place_keeps_a_field_recorders_chunks():
+@pytest.mark.parametrize(("rf64", "size_field"), [("never", ("<I", 4)), ("always", ("<Q", 20))])
+def test_cleaning_in_place_keeps_a_field_recorders_chunks(rf64, size_field):
     scene = write_scene(subtype="PCM_24", seconds=2 + 1 / 48000)
-    ffmpeg("-i", "in.wav", "-c", "copy", "-write_bext", 1, "-metadata", "originator=Desk", "a.wav")
+    broadcast = ("-write_bext", 1, "-metadata", "originator=Desk", "-metadata", "time_reference=7")
+    ffmpeg("-i", "in.wav", "-c", "copy", "-rf64", rf64, *broadcast, "a.wav")
     notes = b"iXML" + struct.pack("<I", 9) + b"<BWFXML/>\0"
-    body = Path("a.wav").read_bytes()[8:] + notes
-    Path("a.wav").write_bytes(b"RIFF" + struct.pack("<I", len(body)) + body)
+    data = bytearray(Path("a.wav").read_bytes() + notes)
+    struct.pack_into(size_field[0], data, size_field[1], len(data) - 8)
+    Path("a.wav").write_bytes(data)
     tags = tags_of("a.wav")
     cleanmic("process", "a.wav", "a.wav", *KEYS)
     cleaned = Path("a.wav").read_bytes()
     assert notes in cleaned
     assert cleaned.index(b"bext") < cleaned.index(b"data")
-    assert struct.unpack_from("<I", cleaned, 4)[0] == len(cleaned) - 8
+    assert struct.unpack_from(size_field[0], cleaned, size_field[1])[0] == len(cleaned) - 8
     assert tags.items() <= tags_of("a.wav").items()
     assert_cleaned(scene, read("in.wav"), read("a.wav"))
 

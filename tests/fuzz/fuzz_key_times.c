@@ -26,6 +26,8 @@ static void check_round_trip(const GArray *times)
     g_assert(memcmp(again->data, times->data, times->len * sizeof(struct key_time)) == 0);
 }
 
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     g_autoptr(GError) error = NULL;

@@ -67,7 +67,7 @@ def _process(case: Case, source: object, output: object, keys: Path) -> list[str
 
 
 def file_seconds(case: Case, audio: Audio, runs: int, peer: str | None = None) -> float:
-    """The least CPU time to clean one 16-bit WAV file into another, by us or by a peer's command."""
+    """The least CPU time to clean one 16-bit WAV file into another, for us or for a peer."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         source, output, keys = (
