@@ -40,14 +40,17 @@ bool text_is_printable(const char *text)
 void text_copy(char *target, size_t size, const char *text)
 {
     size_t used = 0;
-    while (text && text[used]) {
-        size_t length = printable_length(text + used);
-        const char *character = length ? text + used : "?";
-        length = length ? length : 1;
-        if (used + length >= size)
+    while (text && *text) {
+        size_t length = printable_length(text);
+        const char *substitute = length == 0                             ? "?"
+                                 : strncmp(text, NO_BREAK_SPACE, 2) == 0 ? " "
+                                                                         : NULL;
+        size_t written = substitute ? 1 : length;
+        if (used + written >= size)
             break;
-        memcpy(target + used, character, length);
-        used += length;
+        memcpy(target + used, substitute ? substitute : text, written);
+        used += written;
+        text += length ? length : 1;
     }
     target[used] = '\0';
 }

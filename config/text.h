@@ -4,11 +4,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 /* Valid UTF-8 without control characters. */
 bool text_is_printable(const char *text);
 
-/* Copies as many whole characters as fit, with '?' for each byte that is not printable. NULL counts
- * as empty. */
+/* Copies as many whole characters as fit, with '?' for each byte that is not printable. A no-break
+ * space becomes a plain one, as it does in the settings. NULL counts as empty. */
 void text_copy(char *target, size_t size, const char *text);
 
 /* As snprintf(), through text_copy(). */

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/text.h"
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE "\xc2\xa0"
 #define MAX_GROWTH 4 /* "=" becomes "=\"\"", and a bare backslash in a list gains three */
 
 static const struct quotes {
@@ -111,7 +112,10 @@ static bool copy_quoted(struct scanner *scanner, const struct quotes *quotes)
             return refuse(scanner, "the closing quote is missing");
         if (starts_with(scanner->in, "\\\"") || starts_with(scanner->in, "\\\\"))
             scanner->in++;
-        copy_escaped(scanner);
+        if (take(scanner, NO_BREAK_SPACE))
+            *scanner->out++ = ' ';
+        else
+            copy_escaped(scanner);
     }
     return true;
 }

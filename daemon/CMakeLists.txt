@@ -3,7 +3,7 @@ pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 add_library(cleanmic_daemon STATIC
     bus.c connection.c cycle_meter.c daemon.c engine.c event_queue.c filter.c graph.c graph_query.c
     headset.c key_feed.c links.c log.c router.c selector.c slow_clock.c status.c store.c timer.c
-    tuning.c)
+    tuning.c virtual_source.c)
 target_link_libraries(cleanmic_daemon PUBLIC
     cleanmic_clock cleanmic_config cleanmic_dsp cleanmic_input PkgConfig::SYSTEMD)
 
@@ -11,3 +11,4 @@ add_executable(cleanmicd main.c)
 target_link_libraries(cleanmicd PRIVATE cleanmic_daemon)
 
 install(TARGETS cleanmicd)
+install(FILES ${PROJECT_SOURCE_DIR}/docs/cleanmicd.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8)

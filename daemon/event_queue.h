@@ -8,8 +8,9 @@
 #include "dsp/cleaner.h"
 #include "input/protocol.h"
 
-#define EVENT_QUEUE_SIZE 256 /* a power of two, and more than a second at the key service's limit \
-                              */
+#define EVENT_QUEUE_SIZE                                                     \
+    256 /* a power of two, and more than a second at the key service's limit \
+         */
 
 struct event_queue {
     struct spa_ringbuffer ring;

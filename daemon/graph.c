@@ -7,6 +7,7 @@
 #include "clock/sample_clock.h"
 #include "config/text.h"
 
+#define LEFT_KEY "cleanmic.left-ns"
 #define CONFIGURED_SOURCE_KEY "default.configured.audio.source"
 
 void graph_sync(struct graph *graph)
@@ -164,11 +165,15 @@ static int on_default_changed(void *data, uint32_t subject, const char *key, con
 {
     (void)type;
     struct graph *graph = data;
-    if (subject != PW_ID_CORE)
-        return 0;
-    if (!key || spa_streq(key, "default.audio.source"))
+    struct graph_node *node = graph_find_node(graph, subject);
+    if (node && spa_streq(key, LEFT_KEY))
+        spa_atoi64(value, &node->left_ns, 10);
+    if (node && spa_streq(key, "target.node") && spa_streq(value, "-1"))
+        node->was_unpinned = node->kind == NODE_RECORDER;
+    bool is_global = subject == PW_ID_CORE;
+    if (is_global && (!key || spa_streq(key, "default.audio.source")))
         read_node_name(graph->default_source, value);
-    if (!key || spa_streq(key, CONFIGURED_SOURCE_KEY))
+    if (is_global && (!key || spa_streq(key, CONFIGURED_SOURCE_KEY)))
         read_node_name(graph->configured_source, value);
     callback_run(graph->changed);
     return 0;
@@ -293,6 +298,14 @@ void graph_make_clean_mic_default(struct graph *graph)
 {
     pw_metadata_set_property(graph->defaults, PW_ID_CORE, CONFIGURED_SOURCE_KEY, "Spa:String:JSON",
                              "{ \"name\": \"" CLEAN_MIC_NODE_NAME "\" }");
+}
+
+void graph_note_left(struct graph *graph, struct graph_node *stream, int64_t time_ns)
+{
+    char text[32];
+    (void)snprintf(text, sizeof text, "%" PRId64, time_ns);
+    stream->left_ns = time_ns;
+    pw_metadata_set_property(graph->defaults, stream->id, LEFT_KEY, NULL, time_ns ? text : NULL);
 }
 
 void graph_move_stream(struct graph *graph, const struct graph_node *stream,

@@ -25,7 +25,9 @@ struct graph_node {
     bool muted;
     bool switches_headset; /* recording from it puts a Bluetooth headset in call mode */
     bool hears_clean_mic;  /* as of the last graph_trace_clean_mic() */
+    bool was_unpinned;     /* the session manager has made this recorder follow the default */
     int64_t appeared_ns;
+    int64_t left_ns; /* when an earlier daemon took Clean Mic from this recorder, or 0 */
     struct pw_proxy *proxy;
     struct spa_hook listener;
 };
@@ -81,5 +83,7 @@ void graph_trace_clean_mic(struct graph *graph);
 
 /* Requests to the session manager, which must be there. */
 void graph_make_clean_mic_default(struct graph *graph);
+/* Sets `left_ns`, for as long as the stream and the session manager last. */
+void graph_note_left(struct graph *graph, struct graph_node *stream, int64_t time_ns);
 void graph_move_stream(struct graph *graph, const struct graph_node *stream,
                        const struct graph_node *target);

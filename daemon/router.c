@@ -3,6 +3,7 @@
 #include "daemon/headset.h"
 #include "daemon/links.h"
 #include "daemon/log.h"
+#include "daemon/virtual_source.h"
 
 struct router {
     struct graph *graph;
@@ -12,11 +13,9 @@ struct router {
     struct links links;
     struct headset_request headset;
     struct timer wake_up;
-    struct pw_proxy *new_clean_mic;
-    int64_t create_after_ns;
+    struct virtual_source clean_mic;
     uint64_t microphone_serial;
     uint64_t moved_stream_serial;
-    bool has_made_default;
 };
 
 struct router *router_create(struct pw_core *core, sd_event *loop, struct engine *engine,
@@ -43,8 +42,7 @@ void router_destroy(struct router *router)
         return;
     headset_request_set(&router->headset, NULL);
     links_apply(&router->links, &(struct link_plan){0});
-    if (router->new_clean_mic)
-        pw_proxy_destroy(router->new_clean_mic);
+    virtual_source_finish(&router->clean_mic);
     filter_destroy(router->filter);
     graph_destroy(router->graph);
     timer_finish(&router->wake_up);
@@ -71,46 +69,16 @@ void router_set_delay(struct router *router, int64_t delay_ns)
     filter_set_delay(router->filter, delay_ns);
 }
 
-/* Returns when to try again. */
-static int64_t create_clean_mic(struct router *router)
+/* Undoes leave_bypass(). */
+static void remove_bypass(struct graph *graph, const struct graph_node *clean_mic)
 {
-    static const struct spa_dict_item properties[] = {
-        {"factory.name", "support.null-audio-sink"},
-        {PW_KEY_NODE_NAME, CLEAN_MIC_NODE_NAME},
-        {PW_KEY_NODE_DESCRIPTION, "Clean Mic"},
-        {PW_KEY_MEDIA_CLASS, "Audio/Source/Virtual"},
-        {PW_KEY_DEVICE_ICON_NAME, "audio-input-microphone"},
-        {PW_KEY_NODE_VIRTUAL, "true"},
-        {PW_KEY_OBJECT_LINGER, "true"},
-        {PW_KEY_PRIORITY_SESSION, "1"}, /* never the default unasked */
-        {"audio.position", "MONO"},
-        {"monitor.channel-volumes", "true"}, /* or its mute would do nothing */
-        {"monitor.passthrough", "true"},     /* passes our latency on */
-    };
-    if (monotonic_ns() < router->create_after_ns)
-        return router->create_after_ns;
-    router->create_after_ns = monotonic_ns() + NS_PER_SECOND;
-    if (router->new_clean_mic)
-        pw_proxy_destroy(router->new_clean_mic);
-    router->new_clean_mic =
-        pw_core_create_object(router->graph->core, "adapter", PW_TYPE_INTERFACE_Node,
-                              PW_VERSION_NODE, &SPA_DICT_INIT_ARRAY(properties), 0);
-    graph_sync(router->graph);
-    return router->create_after_ns;
-}
-
-/* Removes the bypass that router_leave() has left, and says whether anything records. */
-static bool inspect_links(struct graph *graph, const struct graph_node *clean_mic)
-{
-    bool has_recorder = false;
     const struct graph_link *link = NULL;
     spa_list_for_each (link, &graph->links, list) {
-        has_recorder |= link->from_node == clean_mic->id;
-        const struct graph_node *from = graph_find_node(graph, link->from_node);
-        if (link->to_node == clean_mic->id && from && from->kind == NODE_SOURCE)
+        const struct graph_node *from =
+            link->to_node == clean_mic->id ? graph_find_node(graph, link->from_node) : NULL;
+        if (from && from->kind == NODE_SOURCE)
             pw_registry_destroy(graph->registry, link->id);
     }
-    return has_recorder;
 }
 
 /* An echo canceller follows the default source, so once that is Clean Mic, the two would listen
@@ -201,18 +169,6 @@ static void follow_microphone(struct router *router, const struct route *route)
     }
 }
 
-/* Once for each connection, so that a user who then picks another default is not overruled. */
-static void make_default(struct router *router, bool wanted)
-{
-    if (!wanted) {
-        router->has_made_default = false;
-    } else if (!router->has_made_default && router->graph->defaults &&
-               router->graph->default_source[0]) {
-        router->has_made_default = true;
-        graph_make_clean_mic_default(router->graph);
-    }
-}
-
 struct route router_update(struct router *router, const struct settings *settings)
 {
     struct graph *graph = router->graph;
@@ -228,16 +184,17 @@ struct route router_update(struct router *router, const struct settings *setting
     if (route.selection.outcome == SELECTION_MADE)
         route.microphone = route.selection.source;
     if (!route.clean_mic) {
-        timer_start_at(&router->wake_up, create_clean_mic(router));
+        timer_start_at(&router->wake_up, virtual_source_create(&router->clean_mic, graph));
         return route;
     }
 
-    bool has_recorder = inspect_links(graph, route.clean_mic);
+    remove_bypass(graph, route.clean_mic);
+    bool has_recorder = virtual_source_has_recorder(route.clean_mic);
     route.is_recorded = has_recorder && filter_is_running(router->filter);
     if (route.selection.outcome == SELECTION_LOOPS)
         break_loop(router, route.selection.source, settings);
     follow_microphone(router, &route);
-    make_default(router, settings->make_default);
+    virtual_source_update(&router->clean_mic, route.clean_mic, settings->make_default);
     int64_t retry_ns = connect_ports(router, &route, has_recorder, settings);
     int64_t wake_up_ns = retry_ns ? retry_ns : route.selection.ask_again_ns;
     if (wake_up_ns)
@@ -274,11 +231,11 @@ void router_leave(struct router *router, const struct settings *settings)
     struct route route = router_update(router, settings);
     if (!route.clean_mic)
         return;
-    if (route_is_muted(&route) && inspect_links(graph, route.clean_mic)) {
+    if (route_is_muted(&route) && virtual_source_has_recorder(route.clean_mic)) {
         log_line(LOG_NOTICE, "a muted call is using Clean Mic, so it stays, without cleaning");
         leave_bypass(&route, settings);
     } else {
-        pw_registry_destroy(graph->registry, route.clean_mic->id);
+        virtual_source_remove(route.clean_mic);
     }
     graph_sync(graph);
 }

@@ -1,9 +1,7 @@
 /* Keeps the graph as the settings want it, for the length of one connection:
  *
  *     microphone, bone sensor -> filter -> Clean Mic -> applications
- *
- * Clean Mic lives in the server, not in this process. If it vanished with us, the session manager
- * would move a muted call to a live microphone. */
+ */
 #pragma once
 
 #include "daemon/filter.h"

@@ -9,6 +9,9 @@ endfunction()
 
 add_subdirectory(cli)
 add_subdirectory(input)
+add_subdirectory(config)
+add_subdirectory(daemon)
+add_subdirectory(live)
 
 if(FUZZ)
     add_subdirectory(fuzz)

@@ -19,3 +19,4 @@ endfunction()
 
 add_fuzzer(fuzz_keys_protocol cleanmic_input RUNS 200000)
 add_fuzzer(fuzz_key_times cleanmic_key_times RUNS 50000)
+add_fuzzer(fuzz_settings cleanmic_config)

@@ -7,7 +7,7 @@ with Sandbox() as box, FakeKeyService(box) as keys, Daemon(box) as daemon:
     cleaned = recorder.samples()
 """
 
-from .audio import Player, Probe, Recorder, play
+from .audio import Player, Probe, Recorder, measure_delay, play
 from .daemon import Daemon
 from .keys import FakeKeyService
 from .server import BUILD, CLEAN_MIC, FAKE_MIC, RATE, Sandbox, wait_until
@@ -23,6 +23,7 @@ __all__ = [
     "Probe",
     "Recorder",
     "Sandbox",
+    "measure_delay",
     "play",
     "wait_until",
 ]

@@ -120,6 +120,16 @@ def play(
         return player.finish()
 
 
+def measure_delay(box: Sandbox) -> int | None:
+    """The frames between the microphone and Clean Mic while noise plays, or None after a dropout."""
+    with Probe(box, [FAKE_MIC, CLEAN_MIC], 0.6) as probe:
+        probe.start()
+        probe.finish()
+    raw, clean = probe.samples().T
+    matches = np.flatnonzero((raw[1:] == clean[-1]) & (raw[:-1] == clean[-2]))
+    return int(len(raw) - 2 - matches[0]) if len(matches) == 1 and not probe.skips else None
+
+
 class Recorder:
     """An ordinary application, pw-record or parec, recording mono until stop()."""
 

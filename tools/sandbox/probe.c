@@ -31,6 +31,7 @@ struct probe {
     int64_t start_ns;
     int64_t next_frame;
     int64_t next_ns;
+    uint64_t duration, steady_duration;
     unsigned skips;
 };
 
@@ -43,12 +44,15 @@ static void follow_clock(struct probe *probe, const struct spa_io_clock *clock, 
         probe->start_ns = now + llround((double)margin * ns_per_frame);
         sem_post(&probe->progress);
     } else {
+        /* The clock's times lag a change of quantum by a cycle, which is no skip. */
         int64_t skipped = llround((double)(now - probe->next_ns) / ns_per_frame);
-        if (skipped > (int64_t)clock->duration / 2) {
+        if (skipped > (int64_t)clock->duration / 2 && clock->duration == probe->steady_duration) {
             probe->next_frame += skipped;
             probe->skips++;
         }
     }
+    probe->steady_duration = clock->duration == probe->duration ? clock->duration : 0;
+    probe->duration = clock->duration;
     probe->next_ns = now + llround((double)clock->duration * ns_per_frame);
 }
 
@@ -120,9 +124,12 @@ int main(int argc, char **argv)
     pw_init(NULL, NULL);
     struct pw_thread_loop *loop = pw_thread_loop_new("probe", NULL);
     pw_thread_loop_lock(loop);
+    struct pw_properties *node = pw_properties_new(PW_KEY_NODE_NAME, argv[2], NULL);
+    /* A fake microphone that drove the graph would hand on our sound a cycle late. */
+    if (!probe.records)
+        pw_properties_set(node, PW_KEY_NODE_GROUP, "pipewire.dummy");
     struct pw_filter *filter =
-        pw_filter_new_simple(pw_thread_loop_get_loop(loop), argv[2],
-                             pw_properties_new(PW_KEY_NODE_NAME, argv[2], NULL), &events, &probe);
+        pw_filter_new_simple(pw_thread_loop_get_loop(loop), argv[2], node, &events, &probe);
     for (unsigned channel = 0; channel < probe.channels; channel++) {
         struct pw_properties *port =
             pw_properties_new(PW_KEY_FORMAT_DSP, "32 bit float mono audio", NULL);

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -36,9 +37,11 @@ Argument = str | Path | int
 Process = subprocess.Popen[bytes]
 
 
-def wait_until(condition: Callable[[], T | None], what: str = "a condition") -> T:
+def wait_until(
+    condition: Callable[[], T | None], what: str = "a condition", patience: float = PATIENCE_SECONDS
+) -> T:
     """Return the first true value of `condition`. The limit only catches hangs."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + patience
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting for {what}")
@@ -49,6 +52,7 @@ def wait_until(condition: Callable[[], T | None], what: str = "a condition") -> 
 def stop(process: Process) -> int:
     """End a process, politely at first, and return its exit status."""
     process.terminate()
+    process.send_signal(signal.SIGCONT)
     try:
         return process.wait(PATIENCE_SECONDS)
     except subprocess.TimeoutExpired:
@@ -168,6 +172,12 @@ class Sandbox:
 
     def kill_pipewire(self) -> None:
         self.kill("pipewire", "pipewire-pulse", "wireplumber")
+
+    @staticmethod
+    def freeze(process: Process, seconds: float) -> None:
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(seconds)
+        process.send_signal(signal.SIGCONT)
 
     def set_quantum(self, frames: int) -> None:
         self.run("pw-metadata", "-n", "settings", 0, "clock.force-quantum", frames)

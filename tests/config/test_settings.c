@@ -1,0 +1,210 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "config/settings.h"
+#include "config/text.h"
+#include "tests/daemon/unit_test.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define TEST(name) static void name(__attribute__((unused)) void **state)
+
+static struct settings_error error;
+
+static struct settings read_text(const char *text)
+{
+    struct settings settings = settings_defaults();
+    if (!settings_read_text(&settings, text, strlen(text), "f", &error))
+        fail_msg("%s gave %s", text, error.message);
+    return settings;
+}
+
+static void assert_same(const struct settings *a, const struct settings *b)
+{
+    assert_true(a->enabled == b->enabled && a->make_default == b->make_default &&
+                a->method == b->method && a->strength == b->strength &&
+                a->mouse_buttons == b->mouse_buttons && a->bone_channel == b->bone_channel &&
+                a->bone_method == b->bone_method && a->bone_leakage == b->bone_leakage &&
+                a->bone_clack_removal == b->bone_clack_removal);
+    assert_string_equal(a->microphone, b->microphone);
+    assert_string_equal(a->bone_source, b->bone_source);
+    assert_memory_equal(&a->ignore_devices, &b->ignore_devices, sizeof a->ignore_devices);
+}
+
+static void assert_refused(const char *text, size_t size, const char *message)
+{
+    struct settings settings = settings_defaults();
+    struct settings defaults = settings_defaults();
+    if (settings_read_text(&settings, text, size, "f", &error))
+        fail_msg("%s was accepted", text);
+    if (!strstr(error.message, message))
+        fail_msg("%s gave %s", text, error.message);
+    assert_same(&settings, &defaults);
+}
+
+TEST(every_setting_is_read)
+{
+    struct settings got = read_text(
+        "enabled = false; microphone = \"a \\\"b\\\" #c\"; make_default = true; method = \"map\";\n"
+        "strength = 0.25; mouse_buttons = false; ignore_devices = [\"x, y\", \"1050:0407\"];\n"
+        "bone_source = \"é\"; bone_channel = 2; bone_method = \"direct\"; bone_leakage = false;\n"
+        "bone_clack_removal = false;\n");
+    struct settings wanted = {
+        .microphone = "a \"b\" #c",
+        .make_default = true,
+        .method = SETTINGS_METHOD_MAP,
+        .strength = 0.25,
+        .ignore_devices = {2, {"x, y", "1050:0407"}},
+        .bone_source = "é",
+        .bone_channel = 2,
+        .bone_method = SETTINGS_BONE_DIRECT,
+    };
+    assert_same(&got, &wanted);
+}
+
+TEST(a_file_as_people_type_it_reads_like_a_clean_one)
+{
+    static const char *const pairs[][2] = {
+        {"method = \"lmap\";", "method = lmap"},
+        {"method = \"lmap\";", "\xef\xbb\xbfMethod: 'LMAP' # why\r\n"},
+        {"method = \"lmap\";", "# caf\xe9\rmethod\xc2\xa0=\xc2\xa0“lmap”\r"},
+        {"method = \"lmap\";", "/* a\nb */ method =\n  \" lmap \", // c"},
+        {"strength = 0.5;", "strength = 0,5"},
+        {"strength = 0.5;", "strength = 50 %"},
+        {"strength = 0.5;", "strength = \"5e-1\""},
+        {"strength = 0.0;", "strength=0"},
+        {"mouse_buttons = false;", "mouse-buttons = No"},
+        {"microphone = \"x y\";", "microphone = \"x\xc2\xa0y\""},
+        {"bone_channel = 2;", "bone_channel = 2.0"},
+        {"microphone = \"Bob's Mic #2\";", "microphone = Bob's Mic #2  # the new one"},
+        {"method = \"map\";", "microphone =\nmethod = map"},
+        {"ignore_devices = [\"a b\", \"c\"];", "ignore_devices = (\n a b, # one\n 'c',\n)"},
+        {"ignore_devices = [\"a\"];", "ignore_devices = a"},
+        {"", "ignore_devices = []"},
+    };
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        struct settings clean = read_text(pairs[i][0]);
+        struct settings typed = read_text(pairs[i][1]);
+        assert_same(&clean, &typed);
+    }
+}
+
+TEST(a_mistake_names_its_line_and_changes_nothing)
+{
+    static const char *const cases[][2] = {
+        {"enabled = no\r\n\r\nmethod = lamp",
+         "f:3: method must be mask, lmap or map, not \"lamp\""},
+        {"/*\n*/ strength = 50", "f:2: strength must be a number from 0 to 1"},
+        {"strength = nan", "f:1: strength must be"},
+        {"strength =\nenabled = no", "f:1: strength must be"},
+        {"strength = [1]", "f:1: strength must be"},
+        {"bone_channel = 4294967298", "f:1: bone_channel must be"},
+        {"bone_channel = 1.5", "f:1: bone_channel must be"},
+        {"enabled = maybe", "f:1: enabled must be true or false"},
+        {"microphone = caf\xe9", "UTF-8 and of at most 255 bytes, not \"caf?\""},
+        {"ignore_devices = a, b", "f:1: ignore_devices must be a list"},
+        {"ignore_devices = [\"a\" \"b\"]", "f:1: a list needs commas"},
+        {"\nignore_devices = [a,\n\n", "f:2: a list needs commas"},
+        {"\nstrenght = 1", "f:2: there is no setting \"strenght\"; did you mean \"strength\"?"},
+        {"mic = a", "did you mean \"microphone\"?"},
+        {"method = map\nmethod = map", "f:2: duplicate"},
+        {"method = map\nMethod = map", "f:2: duplicate"},
+        {"microphone = \"a\nmethod = \"map\"", "f:1: the closing quote"},
+        {"\n/* method = map", "f:2: this comment is never closed"},
+        {"@include \"/\"", "f:1: @include is not supported"},
+        {"[general]", "f:1: there are no sections"},
+        {"bone = { channel = 2 }", "f:1: there are no groups"},
+        {"method lmap", "f:1: expected name = value"},
+        {"true = 1", "f:1: "},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_refused(cases[i][0], strlen(cases[i][0]), cases[i][1]);
+    assert_refused("\xff\xfem\0e\0", 6, "UTF-16");
+}
+
+TEST(limits_hold_exactly)
+{
+    static char text[SETTINGS_MAX_FILE_BYTES + 2];
+    memset(text, '#', SETTINGS_MAX_FILE_BYTES);
+    read_text(text);
+    assert_refused(text, SETTINGS_MAX_FILE_BYTES + 1, "64 KiB");
+
+    (void)sprintf(text, "microphone = %0255d", 0);
+    assert_int_equal(strlen(read_text(text).microphone), 255);
+    assert_refused(text, sprintf(text, "microphone = %0256d", 0), "255 bytes");
+    assert_refused(text, sprintf(text, "ignore_devices = %0128d", 0), "127 bytes");
+
+    char *end = stpcpy(text, "ignore_devices = [");
+    for (int i = 0; i < SETTINGS_MAX_IGNORED_DEVICES; i++)
+        end = stpcpy(end, "a,");
+    stpcpy(end, "]");
+    assert_int_equal(read_text(text).ignore_devices.count, SETTINGS_MAX_IGNORED_DEVICES);
+    assert_refused(text, stpcpy(end, "a]") - text, "at most 32");
+}
+
+TEST(the_example_shows_every_default)
+{
+    static char text[SETTINGS_MAX_FILE_BYTES];
+    FILE *file = fopen(EXAMPLE_PATH, "re");
+    assert_true(file && fread(text, 1, sizeof text - 1, file) > 0);
+    (void)fclose(file);
+    int count = 0;
+    for (char *line = strstr(text, "\n#"); line; line = strstr(line + 1, "\n#")) {
+        if (line[2] >= 'a') {
+            line[1] = ' ';
+            count++;
+        }
+    }
+    struct settings shown = read_text(text);
+    struct settings defaults = settings_defaults();
+    assert_same(&shown, &defaults);
+    assert_int_equal(count, 12);
+}
+
+TEST(the_users_file_is_optional_but_a_named_one_is_not)
+{
+    char folder[] = "/tmp/cleanmic-XXXXXX";
+    assert_true(mkdtemp(folder) && chdir(folder) == 0);
+    setenv("XDG_CONFIG_HOME", folder, true);
+    char *path = settings_user_path();
+    struct settings settings;
+    assert_true(settings_load(&settings, false, &error));
+    assert_false(settings_read_file(&settings, path, &error));
+    assert_false(settings_read_file(&settings, folder, &error));
+    assert_false(settings_read_file(&settings, "/dev/zero", &error));
+
+    mkdir("cleanmic", S_IRWXU);
+    FILE *file = fopen("cleanmic/cleanmic.conf", "we");
+    assert_true(file && fputs("strength = 0.125", file) >= 0 && fclose(file) == 0);
+    assert_true(settings_load(&settings, false, &error) && settings.strength == 0.125);
+    assert_true(settings_load(&settings, true, &error) && settings.strength != 0.125);
+    assert_true(unlink(path) == 0 && rmdir("cleanmic") == 0 && rmdir(folder) == 0);
+    free(path);
+}
+
+TEST(copied_text_is_whole_printable_characters)
+{
+    char copy[8];
+    text_copy(copy, sizeof copy, "abcdeéé");
+    assert_string_equal(copy, "abcdeé");
+    text_copy(copy, sizeof copy, "abcdefé");
+    assert_string_equal(copy, "abcdef");
+    text_copy(copy, sizeof copy, "\n\xc0\x80\xed\xa0\x80\xe2");
+    assert_string_equal(copy, "???????");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_setting_is_read),
+        cmocka_unit_test(a_file_as_people_type_it_reads_like_a_clean_one),
+        cmocka_unit_test(a_mistake_names_its_line_and_changes_nothing),
+        cmocka_unit_test(limits_hold_exactly),
+        cmocka_unit_test(the_example_shows_every_default),
+        cmocka_unit_test(the_users_file_is_optional_but_a_named_one_is_not),
+        cmocka_unit_test(copied_text_is_whole_printable_characters),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,83 @@
+"""A bone sensor as a second source, or as a channel of the microphone."""
+
+import numpy as np
+import pytest
+import soundfile
+from listening import (
+    FIRST,
+    call,
+    decibels,
+    despite_dropouts,
+    hum,
+    loop,
+    process,
+    record,
+    stays_at,
+    wait_to_hear,
+)
+from sandbox import FAKE_MIC, RATE, wait_until
+from scipy.signal import butter, correlate, sosfilt
+from typing_scene import make_scene
+
+SECONDS = 6
+OFFSET = round(0.015 * RATE)
+
+
+@pytest.fixture(scope="module")
+def talk():
+    """The wanted voice, the air with a second talker in it, and the sensor 15 ms behind."""
+    wanted, other = make_scene(2 * SECONDS, keys_per_second=0).voice.reshape(2, -1)
+    hiss = np.random.default_rng(0).normal(0, 1e-4, len(wanted))
+    sensor = sosfilt(butter(2, 2000, fs=RATE, output="sos"), wanted) + hiss
+    return wanted, wanted + 0.7 * other, np.pad(sensor, (OFFSET, 0))[:-OFFSET]
+
+
+def gain(talk, cleaned):
+    """In dB, over the second half, by when the offset has been found."""
+    wanted, air, _ = talk
+    half = len(wanted) // 2
+    return decibels((air - wanted)[half:]) - decibels((cleaned - wanted)[half:])
+
+
+@pytest.mark.parametrize("wiring", ["second_source", "second_channel"])
+@despite_dropouts
+def test_live_fusion_gains_as_much_as_on_files(box, daemon, talk, wiring):
+    _, air, sensor = talk
+    if wiring == "second_source":
+        daemon.configure("bone_source = sensor")
+        microphones, channels = [FAKE_MIC, "sensor"], 1
+    else:
+        daemon.configure("microphone = sensor\nbone_channel = 2")
+        microphones, channels = ["sensor"], 2
+    daemon.call("Reload")
+    if not box.nodes("sensor"):
+        box.add_microphone("sensor", priority=3000, channels=channels)
+    daemon.wait_for(BoneSensor="ready", Microphone=microphones[0])
+
+    heard = record(daemon, np.column_stack([air, sensor]), microphones=microphones)
+    start = np.argmax(correlate(heard, air, "valid"))
+    soundfile.write(box.folder / "bone.wav", sensor, RATE, "FLOAT")
+    offline = process(box, air, [], "--bone", box.folder / "bone.wav")
+    assert gain(talk, offline) > 2
+    assert gain(talk, heard[start : start + len(air)]) > gain(talk, offline) - 1
+
+
+def test_the_voice_outlives_the_sensor_and_the_sensor_outlives_no_mute(box, daemon, talk):
+    _, air, sensor = talk
+    box.add_microphone("sensor", priority=1)
+    daemon.configure("bone_source = sensor")
+    daemon.call("Reload")
+    with call(daemon) as recorder:
+        with loop(box, np.column_stack([air, sensor]), [FAKE_MIC, "sensor"]):
+            daemon.wait_for(BoneSensor="in-use")
+            assert daemon["BoneOffset"] == pytest.approx(0.015, abs=0.002)
+            box.run("pactl", "set-source-mute", FAKE_MIC, 1)
+            wait_to_hear(recorder, 0)
+            assert stays_at(recorder, 0)
+            box.run("pactl", "set-source-mute", FAKE_MIC, 0)
+            wait_until(lambda: recorder.listen(RATE // 10).any(), "the voice")
+            box.remove_microphone("sensor")
+            daemon.wait_for(BoneSensor="absent", State="running")
+            assert "bone sensor is missing" in daemon["Problem"]
+        with hum(box):
+            wait_to_hear(recorder, FIRST)

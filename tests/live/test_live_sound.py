@@ -1,0 +1,202 @@
+"""What applications hear."""
+
+import time
+
+import numpy as np
+import pytest
+from listening import (
+    call,
+    decibels,
+    despite_dropouts,
+    find,
+    loop,
+    noise,
+    pitch,
+    process,
+    record,
+    tone,
+)
+from sandbox import CLEAN_MIC, FAKE_MIC, RATE, Daemon, Player, Probe, measure_delay, wait_until
+from typing_scene import make_scene
+
+
+@pytest.mark.parametrize("program", ["pw-record", "parec"])
+@despite_dropouts
+def test_scenario_02_the_voice_passes_bit_for_bit_when_nobody_types(daemon, program):
+    voice = make_scene(1.5, keys_per_second=0).voice
+    assert np.array_equal(find(record(daemon, voice, program=program), voice), voice)
+
+
+@pytest.fixture
+def watched(box, keys, request):
+    """The daemon with watch.c, which traces the DSP's input and guards the realtime thread."""
+    daemon = Daemon(box, program="cleanmicd-watched")
+    daemon.configure(getattr(request, "param", ""))
+    daemon.start()
+    yield daemon
+    assert daemon.stop() == 0, daemon.log()
+
+
+@pytest.mark.parametrize(
+    ("watched", "program"),
+    [("method = mask", "pw-record"), ("method = mask", "parec"), ("method = lmap", "parec")],
+    indirect=["watched"],
+)
+@despite_dropouts
+def test_typing_gives_exactly_the_offline_result(box, keys, watched, program):
+    scene = make_scene(1.5)
+    heard = record(watched, scene.heard, keys, scene.events, program=program)
+    watched.wait_for(State="idle")
+
+    captured = np.fromfile(box.folder / "trace.samples", np.float32)
+    placed = np.fromfile(box.folder / "trace.events", np.int64).reshape(-1, 2)
+    assert np.array_equal(find(captured, scene.heard), scene.heard)
+    start = np.flatnonzero(captured)[0] - np.flatnonzero(scene.heard)[0]
+    assert placed[:, 1].tolist() == [down for _, down in scene.events]
+    assert placed[:, 0] - start == pytest.approx([t * RATE for t, _ in scene.events], abs=2)
+
+    events = [(sample / RATE, down) for sample, down in placed]
+    offline = process(box, captured, events, "--method", watched["Method"])
+    offline = find(offline, scene.heard)
+    assert not np.array_equal(offline, scene.heard)
+    assert np.array_equal(find(heard, scene.heard), offline)
+
+
+def test_the_realtime_callback_neither_allocates_nor_locks(box, keys, watched):
+    scene = make_scene(3, keys_per_second=12)
+    with call(watched), Player(box, scene.heard, loop=True) as player:
+        player.start()
+        for second, method in enumerate(["lmap", "map", "mask"]):
+            watched.call("SetMethod", method)
+            box.set_quantum(256 << second)
+            player.type(keys, [event for event in scene.events if int(event[0]) == second])
+        box.run("pw-metadata", "-n", "settings", 0, "clock.force-rate", 44100)
+        wait_until(lambda: (box.folder / "trace.rate").read_text() == "44100", "the new rate")
+    assert int((box.folder / "trace.guarded").read_text()) > 100
+
+
+def removed_decibels(scene, cleaned):
+    return decibels(scene.typing) - decibels(cleaned - scene.voice)
+
+
+@pytest.mark.parametrize(
+    "box", [{"rate": 48000}, {"rate": 44100}, {"rate": 16000, "quantum": 512}], indirect=True
+)
+@despite_dropouts
+def test_scenario_01_and_23_live_is_as_good_as_process_at_each_rate(box, keys, daemon):
+    scene = make_scene(3, box.rate)
+    live = find(record(daemon, scene.heard, keys, scene.events), scene.heard)
+    offline = process(box, scene.heard, scene.events)
+    assert removed_decibels(scene, live) > 3
+    assert removed_decibels(scene, live) > removed_decibels(scene, offline) - 0.5
+
+
+def published_delay_ns(box):
+    node = box.nodes(CLEAN_MIC)[0]["id"]
+    return next(
+        latency["minNs"]
+        for port in (port["info"] for port in box.objects("Port"))
+        if port["props"]["node.id"] == node and port["direction"] == "output"
+        for latency in port["params"]["Latency"]
+        if latency["direction"] == "Output"
+    )
+
+
+@despite_dropouts
+def test_scenario_21_the_delay_is_the_published_one_even_after_stalls(box, daemon):
+    daemon.call("SetMethod", "mask")
+    with call(daemon) as recorder, loop(box, noise(2)):
+        assert measure_delay(box) == round(daemon["Delay"] * RATE) <= 0.040 * RATE
+        assert published_delay_ns(box) == round(daemon["Delay"] * 1e9)
+        for quantum in 256, 2048, 1024:
+            box.set_quantum(quantum)
+            box.freeze(daemon.process, 0.15)
+        recorder.listen(RATE // 2)
+        assert measure_delay(box) == round(daemon["Delay"] * RATE)
+
+        daemon.call("SetMethod", "lmap")
+        recorder.listen(RATE // 2)
+        assert measure_delay(box) == round(daemon["Delay"] * RATE)
+        assert published_delay_ns(box) == round(daemon["Delay"] * 1e9)
+        wait_until(lambda: daemon["MissedCycles"] > 0, "the missed cycles to be counted")
+
+
+@despite_dropouts
+def test_scenario_22_any_quantum_and_any_change_of_it_passes_every_sample(box, daemon):
+    """Judged cycle by cycle, since at the smallest quanta a busy machine always drops a few."""
+    delay = round(daemon["Delay"] * RATE)
+    box.set_quantum(1024)
+    probe = Probe(box, [FAKE_MIC, CLEAN_MIC], 2.5)
+    with probe, call(daemon) as recorder, loop(box, noise(7)):
+        wait_until(lambda: recorder.listen(RATE // 10).all(), "the noise")
+        probe.start()
+        for quantum in 480, 8192, 32, 1000, 4097, 1024:
+            box.set_quantum(quantum)
+            time.sleep(max(0.1, 2 * quantum / RATE))
+        probe.finish()
+    raw, clean = probe.samples().T
+    agree = (clean[delay:] == raw[:-delay])[2048:]
+    assert np.count_nonzero(clean) > 0.9 * len(clean)
+    assert agree.all() if probe.skips == 0 else agree.mean() > 0.9
+
+
+@pytest.mark.parametrize(("right", "gain"), [(1, 1), (0, 0.5)], ids=["both", "one_dead"])
+@despite_dropouts
+def test_scenario_23_a_stereo_microphone_is_mixed_to_one_channel(box, daemon, right, gain):
+    if not box.nodes("stereo"):
+        box.add_microphone("stereo", priority=3000, channels=2)
+    daemon.wait_for(Microphone="stereo")
+    voice = noise(0.5)
+    heard = record(daemon, np.column_stack([voice, right * voice]), microphones=["stereo"])
+    assert np.array_equal(find(heard, voice), gain * voice)
+
+
+def test_scenario_23_the_pitch_holds_when_the_graph_changes_rate(box, daemon):
+    with call(daemon) as recorder:
+        box.run("pw-metadata", "-n", "settings", 0, "clock.force-rate", 44100)
+        with loop(box, tone(1000, rate=44100)):
+            wait_until(lambda: abs(pitch(recorder.listen(RATE // 4)) - 1000) < 5, "the tone")
+        assert daemon["Delay"] == pytest.approx(0.04, abs=0.001)
+
+
+@despite_dropouts
+def test_scenario_24_bad_samples_stay_finite_and_sound_returns(keys, daemon):
+    tenth = RATE // 10
+    voice = noise(0.3)
+    bad = np.repeat(np.float32([np.nan, np.inf, -np.inf, 1e-42, 1, -1, 3e38]), tenth)
+    samples = np.concatenate([voice, bad, np.zeros(10 * tenth), voice])
+    events = [(0.35 + i / 10, i % 2 == 0) for i in range(7)]
+    heard = find(record(daemon, samples, keys, events), samples)
+    assert np.isfinite(heard).all()
+    assert not heard[11 * tenth : 20 * tenth].any()
+    assert np.array_equal(heard[20 * tenth :], voice)
+
+
+def largest_kink(samples):
+    return np.abs(np.diff(samples, 2)).max()
+
+
+@despite_dropouts
+def test_scenario_27_switching_off_or_to_another_method_makes_no_click(box, keys, daemon):
+    """The tone is out of phase between the methods' delays, so a plain cut would show."""
+    sound = tone(137)
+    daemon.call("SetMethod", "mask")
+    with call(daemon) as recorder, loop(box, sound):
+        recorder.listen(RATE // 2)
+        start, delay = recorder.frames(), daemon["Delay"]
+        for enabled in False, True:
+            assert daemon.call("Toggle") == daemon["Enabled"] == enabled
+            assert daemon["Delay"] == delay
+            recorder.listen(RATE // 10)
+        for method in "lmap", "mask":
+            daemon.call("SetMethod", method)
+            recorder.listen(RATE * 6 // 10)
+        assert largest_kink(recorder.samples(start)) < 10 * largest_kink(sound)
+
+
+@despite_dropouts
+def test_scenario_27_off_leaves_the_typing_in_bit_for_bit(keys, daemon):
+    daemon.call("SetEnabled", False)
+    scene = make_scene(1)
+    heard = record(daemon, scene.heard, keys, scene.events)
+    assert np.array_equal(find(heard, scene.heard), scene.heard)

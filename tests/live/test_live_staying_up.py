@@ -1,0 +1,146 @@
+"""Peers that are late, die or hang, and the daemon's life under systemd."""
+
+import signal
+import socket
+import subprocess
+import time
+
+import numpy as np
+import pytest
+from listening import FIRST, call, despite_dropouts, find, hum, noise, record, wait_to_hear
+from sandbox import BUILD, CLEAN_MIC, RATE, Daemon, Player, Recorder, wait_until
+
+
+def check_that_it_works(box, daemon):
+    daemon.wait_for(State="idle", SessionManager=True, Problem="")
+    wait_until(lambda: box.feeders(CLEAN_MIC), "Clean Mic")
+    assert len(box.nodes(CLEAN_MIC)) == 1
+    with call(daemon) as recorder, hum(box):
+        wait_to_hear(recorder, FIRST)
+
+
+def test_scenario_18_it_waits_for_pipewire_and_for_a_microphone(box, unstarted):
+    box.kill_pipewire()
+    unstarted.start(wait=False)
+    unstarted.wait_for(State="no-pipewire")
+    assert "PipeWire is not running" in unstarted["Problem"]
+    box.start_pipewire()
+    unstarted.wait_for(State="no-microphone")
+    wait_until(lambda: CLEAN_MIC in box.run("pactl", "list", "short", "sources"), "Clean Mic")
+    box.add_microphone()
+    check_that_it_works(box, unstarted)
+
+
+def test_scenario_19_it_returns_after_pipewire_is_killed_mid_call(box, daemon):
+    for _ in range(2):
+        with call(daemon):
+            box.kill_pipewire()
+            daemon.wait_for(State="no-pipewire", KeyService="unused")
+        box.start_pipewire()
+        box.add_microphone()
+        check_that_it_works(box, daemon)
+    assert "PipeWire" in daemon["LastError"] or "microphone" in daemon["LastError"]
+
+
+def test_scenario_19_it_returns_after_wireplumber_is_killed_mid_call(box, daemon):
+    with call(daemon):
+        box.kill("wireplumber")
+        box.remove_microphone()  # a real one belongs to WirePlumber
+        daemon.wait_for(SessionManager=False)
+        assert "session manager" in daemon["Problem"]
+    box.start_wireplumber()
+    box.add_microphone()
+    check_that_it_works(box, daemon)
+
+
+@pytest.mark.parametrize("server", ["pipewire", "bus"])
+@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP], ids=["dead", "hung"])
+def test_scenario_19_stopping_does_not_wait_for_a_peer(box, daemon, server, fault):
+    box.servers[server].send_signal(fault)
+    status = daemon.stop()
+    box.kill(server)
+    assert status == 0
+
+
+def test_clean_mic_comes_back_if_someone_destroys_it(box, daemon):
+    box.remove_microphone(CLEAN_MIC)
+    check_that_it_works(box, daemon)
+
+
+def test_the_call_goes_on_while_the_bus_is_away(box, daemon):
+    with call(daemon) as recorder, hum(box):
+        box.kill("bus")
+        wait_to_hear(recorder, FIRST)
+        wait_until(lambda: "waiting for the bus" in daemon.log(), "the log")
+        box.start_bus()
+        daemon.wait_for(Version=box.run(BUILD / "bin/cleanmicd", "--version").split()[1])
+
+
+def test_scenario_20_no_old_audio_or_event_is_replayed_after_a_long_pause(box, keys, daemon):
+    with call(daemon) as recorder:
+        with hum(box) as player:
+            wait_to_hear(recorder, FIRST)
+            daemon.process.send_signal(signal.SIGSTOP)
+            keys.send(time.monotonic_ns(), True)
+        time.sleep(1.2)
+        start = recorder.frames()
+        daemon.process.send_signal(signal.SIGCONT)
+        recorder.listen(RATE // 2)
+        # One cycle may have been under way. The 40 ms inside the cleaner must be gone.
+        assert np.count_nonzero(recorder.samples(start)) <= 1024
+        with Player(box, noise(1), loop=True) as player:
+            player.start()
+            wait_until(lambda: daemon["KeyEvents"] == 1, "the slow clock")
+        assert daemon["Strokes"] == 0
+
+
+@despite_dropouts
+def test_it_works_on_the_system_bus_without_the_users_settings(box, keys):
+    daemon = Daemon(box, "--system")
+    daemon.configure("method = lmap")
+    box.env["DBUS_SESSION_BUS_ADDRESS"] = "unix:path=/nonexistent"
+    with daemon:
+        assert daemon["Method"] == "mask"
+        voice = noise(0.3)
+        assert np.array_equal(find(record(daemon, voice), voice), voice)
+
+
+@pytest.mark.parametrize("own_lock", [False, True], ids=["by_lock", "by_bus_name"])
+def test_a_second_instance_says_so_and_harms_nothing(box, daemon, own_lock):
+    env = box.env | ({"RUNTIME_DIRECTORY": str(box.folder / "second")} if own_lock else {})
+    second = subprocess.run([BUILD / "bin/cleanmicd"], env=env, capture_output=True, text=True)
+    assert second.returncode == 3
+    assert "already running" in second.stderr
+    check_that_it_works(box, daemon)
+
+
+@pytest.mark.parametrize("arguments", [["--nonsense"], ["stray"], ["--config"]])
+def test_bad_usage_is_refused(arguments):
+    result = subprocess.run([BUILD / "bin/cleanmicd", *arguments], capture_output=True, text=True)
+    assert result.returncode == 2
+    assert "Usage:" in result.stderr
+
+
+def test_systemd_hears_of_readiness_state_reloads_and_life(box, unstarted):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(str(box.folder / "notify"))
+        systemd.settimeout(30)
+        box.env |= {"NOTIFY_SOCKET": str(box.folder / "notify"), "WATCHDOG_USEC": "1000000"}
+        unstarted.start(wait=False)
+        del box.env["NOTIFY_SOCKET"]
+
+        def expect(start):
+            wait_until(lambda: systemd.recv(4096).decode().startswith(start), start)
+
+        expect("READY=1")
+        assert box.nodes(CLEAN_MIC)
+        assert unstarted["State"] == "idle"
+        with Recorder(box) as recorder:
+            expect(f"STATUS=Cleaning Fake Mic for {recorder.name}, with mask, by keys")
+        expect("STATUS=Idle")
+        expect("WATCHDOG=1")
+        unstarted.process.send_signal(signal.SIGHUP)
+        expect("RELOADING=1")
+        expect("READY=1")
+        unstarted.process.terminate()
+        expect("STOPPING=1")
