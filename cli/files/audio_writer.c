@@ -94,7 +94,7 @@ static sf_count_t write_whole_numbers(struct audio_writer *writer, const double 
     double full_scale = ldexp(1, bits - 1), to_32_bits = ldexp(1, 32 - bits);
     int whole[MAX_BLOCK_SAMPLES];
     for (size_t i = 0; i < frames * writer->info.channels; i++) {
-        double scaled = CLAMP(samples[i] * full_scale, -full_scale, full_scale - 1);
+        double scaled = MIN(MAX(samples[i] * full_scale, -full_scale), full_scale - 1);
         whole[i] = (int)((int)(scaled + copysign(0.5, scaled)) * to_32_bits);
     }
     return sf_writef_int(writer->file, whole, (sf_count_t)frames);
@@ -105,7 +105,7 @@ static sf_count_t write_16_bits(struct audio_writer *writer, const float *sample
 {
     short whole[MAX_BLOCK_SAMPLES];
     for (size_t i = 0; i < frames * writer->info.channels; i++) {
-        float scaled = CLAMP(samples[i] * 32768, -32768.0f, 32767.0f);
+        float scaled = MIN(MAX(samples[i] * 32768, -32768.0f), 32767.0f);
         whole[i] = (short)(scaled + copysignf(0.5f, scaled));
     }
     return sf_writef_short(writer->file, whole, (sf_count_t)frames);

@@ -268,3 +268,9 @@ def test_limits_are_refused_by_name(rate, channels, output, status, message):
     soundfile.write("in.wav", np.zeros((100, channels)), rate)
     assert message in refusal("process", "in.wav", output, status=status)
     assert os.listdir() == ["in.wav"]
+
+
+def test_a_wav_whose_size_wrapped_at_4_gib_is_too_long_for_aiff():
+    soundfile.write("in.wav", np.zeros(100), 48000)
+    os.truncate("in.wav", os.path.getsize("in.wav") + 2**32)
+    assert "ends at 4 GiB" in refusal("process", "in.wav", "out.aiff")

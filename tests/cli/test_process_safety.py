@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 from cli_runner import CLEANMIC, assert_cleaned, cleanmic, read, refusal, write_scene
 from sandbox import wait_until
 
@@ -160,3 +161,20 @@ def test_a_bad_file_is_named_and_nothing_is_written(arguments, message):
     before = contents()
     assert message in refusal("process", *arguments)
     assert contents() == before
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.rf64", "a.aiff", "a.flac", "a.ogg", "a.mp3"])
+def test_a_garbled_header_gives_a_result_or_a_message(name):
+    with soundfile.SoundFile(name, "w", 16000, 2) as file:
+        file.title = "Call"
+        file.write(np.random.default_rng(0).uniform(-0.5, 0.5, (3000, 2)))
+    sound, random = Path(name).read_bytes(), np.random.default_rng(1)
+    for source in ["-", name] * 10:
+        garbled = bytearray(sound)
+        for place in random.integers(4, 120, 2):
+            garbled[place] = random.choice([0, 1, 0x7F, 0xFF])
+        Path(name).write_bytes(garbled)
+        command = [CLEANMIC, "process", source, f"clean-{name}", "--keys", os.devnull]
+        result = subprocess.run(command, input=garbled, capture_output=True, timeout=120)
+        assert b"Sanitizer" not in result.stderr
+        assert result.returncode == 0 or (result.returncode == 1 and b"cleanmic: " in result.stderr)
