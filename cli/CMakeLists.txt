@@ -29,6 +29,10 @@ add_executable(cleanmic
     control/daemon_watch.c
     control/json_fields.c
     control/status_text.c
+    diagnosis/examination.c
+    diagnosis/graph_survey.c
+    diagnosis/key_checks.c
+    diagnosis/sound_checks.c
     file_job.c
     files/audio_format.c
     files/audio_reader.c
@@ -38,7 +42,6 @@ add_executable(cleanmic
     files/companion_reader.c
     files/pending_file.c
     files/tags.c
-    live/graph_survey.c
     live/key_listener.c
     live/take.c
     main.c

@@ -32,7 +32,8 @@ static enum kinship kinship_of(const struct audio_reader *input, const SF_INFO *
     if (container_of(info) == SF_FORMAT_AIFF && !memcmp(magic, "FORM", 4) &&
         container_of(&input->info) == SF_FORMAT_AIFF)
         return BOTH_AIFF;
-    return container_of(info) == SF_FORMAT_FLAC && !memcmp(magic, "fLaC", 4) ? BOTH_FLAC : UNRELATED;
+    return container_of(info) == SF_FORMAT_FLAC && !memcmp(magic, "fLaC", 4) ? BOTH_FLAC
+                                                                             : UNRELATED;
 }
 
 static void copy_bytes(const struct byte_source *source, sf_count_t offset, sf_count_t count,
@@ -89,8 +90,8 @@ static void replace_flac_blocks(const struct byte_source *source, SNDFILE *outpu
         }
         offset += (sf_count_t)sizeof header + size;
     }
-    const guint8 padding[sizeof header + FLAC_PADDING_BYTES] = {FLAC_LAST_BLOCK | FLAC_PADDING, 0, 0,
-                                                                FLAC_PADDING_BYTES};
+    const guint8 padding[sizeof header + FLAC_PADDING_BYTES] = {FLAC_LAST_BLOCK | FLAC_PADDING, 0,
+                                                                0, FLAC_PADDING_BYTES};
     byte_sink_write(sink, padding, sizeof padding);
 }
 
@@ -112,8 +113,9 @@ void tags_begin(const struct audio_reader *input, SNDFILE *output, const SF_INFO
 /* The others describe or pad the old samples, or have been written already. */
 static bool is_to_be_copied(const struct chunk *chunk)
 {
-    static const char others[][5] = {"fmt ", "data", "fact", "ds64", "PEAK", "levl", "JUNK", "junk",
-                                     "PAD ", "FLLR", "MD5 ", "bext", "COMM", "SSND", "FVER", "CHAN"};
+    static const char others[][5] = {"fmt ", "data", "fact", "ds64", "PEAK", "levl",
+                                     "JUNK", "junk", "PAD ", "FLLR", "MD5 ", "bext",
+                                     "COMM", "SSND", "FVER", "CHAN"};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
         if (!memcmp(chunk->id, others[i], 4))
             return false;

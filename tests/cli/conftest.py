@@ -1,5 +1,6 @@
 import pytest
-from sandbox import Sandbox
+
+from tests.live.conftest import box, daemon, keys, unstarted  # noqa: F401
 
 pytest.register_assert_rewrite("cli_runner")
 
@@ -7,9 +8,3 @@ pytest.register_assert_rewrite("cli_runner")
 @pytest.fixture(autouse=True)
 def _in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def box():
-    with Sandbox() as sandbox:
-        yield sandbox

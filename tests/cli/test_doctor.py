@@ -4,9 +4,8 @@ import re
 from pathlib import Path
 
 import numpy as np
-import pytest
 from cli_runner import CLEANMIC
-from sandbox import CLEAN_MIC, FAKE_MIC, Daemon, FakeKeyService, Player, Recorder, wait_until
+from sandbox import CLEAN_MIC, FAKE_MIC, Player, Recorder, wait_until
 from sandbox import keys as key_states
 
 FINDING = re.compile(r"^(\S+) +(\S.{15}) (.*)(?:\n +\$ (.*))?", re.MULTILINE)
@@ -35,20 +34,8 @@ def mend(box, subject, mark="FAIL"):
     return finding
 
 
-@pytest.fixture
-def keys(box):
-    with FakeKeyService(box) as service:
-        yield service
-
-
-@pytest.fixture
-def daemon(box, keys):
-    with Daemon(box) as running:
-        running.wait_for(Microphone=FAKE_MIC)
-        yield running
-
-
 def test_a_sound_chain_passes_without_opening_the_microphone(box, daemon):
+    daemon.wait_for(Microphone=FAKE_MIC)
     findings = examine(box)
     subjects = [
         "PipeWire",

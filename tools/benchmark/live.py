@@ -79,8 +79,8 @@ def _measure(box: Sandbox, pid: int, source: str, spend_time: Callable[[], None]
 def loopback(quantum: int, seconds: float) -> Live:
     with Sandbox(quantum) as box:
         process = box.spawn(
-            *("pw-loopback", "--channels=1", "--channel-map=[MONO]", f"--capture={FAKE_MIC}"),
-            f"--playback-props=media.class=Audio/Source node.name={LOOPBACK}",
+            *("pw-loopback", "-c", 1, "-m", "[ MONO ]", "-C", FAKE_MIC),
+            f"--playback-props={{ media.class=Audio/Source node.name={LOOPBACK} }}",
         )
         wait_until(lambda: box.ports(LOOPBACK, "output"), "pw-loopback")
         with Player(box, AUDIO.heard(types=True), loop=True) as player, Recorder(box, LOOPBACK):

@@ -1,4 +1,4 @@
-#include "cli/live/graph_survey.h"
+#include "cli/diagnosis/graph_survey.h"
 
 #include <string.h>
 #include <sys/wait.h>
