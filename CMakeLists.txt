@@ -29,6 +29,7 @@ if(FUZZ)
 endif()
 
 add_subdirectory(dsp)
+add_subdirectory(training EXCLUDE_FROM_ALL)
 add_subdirectory(input)
 add_subdirectory(systemd)
 add_subdirectory(clock)

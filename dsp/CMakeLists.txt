@@ -8,16 +8,30 @@ add_library(cleanmic_dsp STATIC
     imputation/stroke_finder.c
     key_timeline.c
     lag_tracker.c
+    mask/ambience.c
+    mask/bands.c
+    mask/candidates.c
+    mask/features.c
+    mask/filter.c
+    mask/layers.c
+    mask/mask.c
+    mask/network.c
+    mask/window.c
     onset_meter.c
     stft.c
     synthesis.c
 )
 target_link_libraries(cleanmic_dsp PUBLIC PkgConfig::FFTW m)
+target_compile_options(cleanmic_dsp PUBLIC -fopenmp-simd)
 # What the compiler needs to vectorise the loops, also in a distribution's -O2 build. Unlike
 # -ffast-math, these keep NaN and infinity visible.
 target_compile_options(cleanmic_dsp PRIVATE
-    -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=fast
+    -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast
     $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>
+)
+# These see only bounded numbers, and GCC leaves their clamps as branches unless it is told so.
+set_source_files_properties(mask/ambience.c mask/features.c mask/filter.c mask/layers.c PROPERTIES
+    COMPILE_OPTIONS "-ffinite-math-only;-fno-signed-zeros"
 )
 
 set(speech_prior ${CMAKE_CURRENT_SOURCE_DIR}/imputation/speech_prior.bin)
@@ -25,6 +39,15 @@ set_source_files_properties(imputation/speech_prior.c PROPERTIES
     COMPILE_DEFINITIONS SPEECH_PRIOR_PATH="${speech_prior}"
     OBJECT_DEPENDS ${speech_prior}
     COMPILE_OPTIONS -fno-lto # which could part the embedded data from its readers
+)
+
+set(mask_weights ${CMAKE_CURRENT_SOURCE_DIR}/mask/weights.bin)
+file(SIZE ${mask_weights} mask_weights_size)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${mask_weights})
+set_source_files_properties(mask/network.c PROPERTIES
+    COMPILE_DEFINITIONS "MASK_WEIGHTS_PATH=\"${mask_weights}\";MASK_WEIGHTS_SIZE=${mask_weights_size}"
+    OBJECT_DEPENDS ${mask_weights}
+    COMPILE_OPTIONS -fno-lto
 )
 
 # For Python's tests and training; never installed.

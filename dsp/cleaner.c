@@ -3,6 +3,7 @@
 
 #include "dsp/denormals.h"
 #include "dsp/imputation/imputer.h"
+#include "dsp/mask/mask.h"
 #include "dsp/remover.h"
 #include "dsp/simd.h"
 #include "dsp/synthesis.h"
@@ -34,23 +35,11 @@ static bool is_valid(const struct cleaner_setup *setup)
            (unsigned)setup->fusion <= CLEANER_FUSION_DIRECT;
 }
 
-static void repair_nothing(struct remover *remover, const struct remover_input *input,
-                           struct repair *repair)
-{
-    (void)remover, (void)input, (void)repair;
-}
-
-static void keep(struct remover *remover)
-{
-    (void)remover;
-}
-
 static struct remover *create_remover(enum cleaner_method method, struct stft_shape shape)
 {
-    static struct remover delay_only = {2, 16, repair_nothing, keep, keep};
     switch (method) {
     case CLEANER_METHOD_MASK:
-        return &delay_only;
+        return mask_create(shape);
 
     case CLEANER_METHOD_LMAP:
     case CLEANER_METHOD_MAP:

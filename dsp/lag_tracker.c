@@ -119,7 +119,7 @@ static void weigh_open_events(struct lag_tracker *tracker)
         for (; event.weighed < LAG_COUNT && first + event.weighed < settled; event.weighed++)
             tracker->probability[event.weighed] *=
                 likelihood_ratio(&tracker->onsets, first + event.weighed, event.down);
-        if (event.weighed < LAG_COUNT)
+        if (first + LAG_COUNT + LAG_EXPECTED_TICKS > tracker->onsets.ticks)
             tracker->open[still_open++] = event;
     }
     tracker->open_count = still_open;
@@ -127,11 +127,7 @@ static void weigh_open_events(struct lag_tracker *tracker)
 
 SIMD_CLONES static void normalise(struct lag_tracker *tracker)
 {
-    float total = tracker->inaudible;
-#pragma omp simd reduction(+ : total)
-    for (int i = 0; i < LAG_COUNT; i++)
-        total += tracker->probability[i];
-    const float scale = 1 / total;
+    const float scale = 1 / (tracker->inaudible + sum_of(tracker->probability, LAG_COUNT));
     for (int i = 0; i < LAG_COUNT; i++)
         tracker->probability[i] *= scale;
     tracker->inaudible *= scale;
@@ -168,6 +164,22 @@ void lag_tracker_update(struct lag_tracker *tracker, const float *samples,
     weigh_open_events(tracker);
     normalise(tracker);
     decide(tracker);
+}
+
+void lag_tracker_expect(const struct lag_tracker *tracker, int64_t now, int64_t first, float *down,
+                        float *up, size_t slots)
+{
+    memset(down, 0, slots * sizeof *down);
+    memset(up, 0, slots * sizeof *up);
+    for (size_t i = 0; i < tracker->open_count; i++) {
+        const struct open_event *event = &tracker->open[i];
+        float *expected = event->down ? down : up;
+        for (size_t tick = 0; event->tick < now && tick < 2 * slots; tick++) {
+            const int64_t index = first + (int64_t)tick - event->tick - LAG_LEAST;
+            if (index >= 0 && index < LAG_COUNT)
+                expected[tick / 2] += tracker->probability[index];
+        }
+    }
 }
 
 int64_t lag_tracker_samples(const struct lag_tracker *tracker)

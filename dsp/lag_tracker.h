@@ -11,9 +11,10 @@
 /* In ticks of 2.5 ms. */
 #define LAG_LEAST (-16)
 #define LAG_COUNT 144
+#define LAG_EXPECTED_TICKS 24
 #define LAG_MOST_OPEN_EVENTS 32
 
-/* An event whose longest lag the audio has not reached yet. */
+/* An event whose stroke may still be to come, or only just past. */
 struct open_event {
     int64_t tick;
     int weighed; /* lags so far */
@@ -40,6 +41,11 @@ void lag_tracker_forget(struct lag_tracker *tracker);
 /* Takes the next hop's interleaved samples. */
 void lag_tracker_update(struct lag_tracker *tracker, const float *samples,
                         const struct key_timeline *keys);
+
+/* How likely a press and a release are to be heard in each of `slots` pairs of ticks from `first`,
+ * going by the events before tick `now`. It reaches up to LAG_EXPECTED_TICKS into the past. */
+void lag_tracker_expect(const struct lag_tracker *tracker, int64_t now, int64_t first, float *down,
+                        float *up, size_t slots);
 
 /* 0 until it is known. */
 int64_t lag_tracker_samples(const struct lag_tracker *tracker);

@@ -39,6 +39,15 @@ SIMD_INLINE float squared_magnitude(float complex z)
     return crealf(z) * crealf(z) + cimagf(z) * cimagf(z);
 }
 
+SIMD_INLINE float sum_of(const float *values, size_t count)
+{
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum;
+}
+
 /* For positive, normal x; within 2e-5. */
 SIMD_INLINE float fast_log2(float x)
 {

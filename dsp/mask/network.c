@@ -1,0 +1,195 @@
+#include "dsp/mask/network.h"
+
+#include "dsp/mask/layers.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GROUPS 24
+#define BAND_WIDTH 16
+#define GROUP_WIDTH 48
+#define GROUP_MEMORY 32
+#define SUMMARY_WIDTH 16
+#define CONTEXT_WIDTH 16
+#define WHOLE_MEMORY 96
+#define BASS_HEARD 6
+#define BASS_TOLD 7
+
+#define TAPS 3
+#define GATES 4
+#define GROUP_OF_BANDS (MASK_BANDS / GROUPS * BAND_WIDTH)
+#define FLOATS_IN(type) (sizeof(type) / sizeof(float))
+
+struct whole_input {
+    float summary[GROUPS / 2][SUMMARY_WIDTH];
+    struct frame_features frame;
+    float bass[BASS_HEARD][BAND_WIDTH];
+    float hidden[WHOLE_MEMORY];
+};
+
+/* What the whole spectrum's LSTM tells the rest. */
+struct advice {
+    float context[GROUPS][CONTEXT_WIDTH];
+    float bass[BASS_TOLD][BAND_WIDTH];
+    float presence[PANEL_OUTPUTS]; /* only the first counts */
+};
+
+struct group_input {
+    float group[GROUP_WIDTH];
+    float context[CONTEXT_WIDTH];
+    float hidden[GROUP_MEMORY];
+};
+
+/* The layout of weights.bin, in little-endian words. */
+struct weights {
+    DENSE_WEIGHTS(TAPS *BAND_FEATURES, BAND_WIDTH, MASK_BANDS) embed;
+    DENSE_WEIGHTS(GROUP_OF_BANDS, GROUP_WIDTH, GROUPS) gather;
+    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_first;
+    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_second;
+    DENSE_WEIGHTS(2 * GROUP_WIDTH, SUMMARY_WIDTH, 1) summarise;
+    DENSE_WEIGHTS(FLOATS_IN(struct whole_input), GATES *WHOLE_MEMORY, 1) whole;
+    DENSE_WEIGHTS(WHOLE_MEMORY, FLOATS_IN(struct advice), 1) advise;
+    DENSE_WEIGHTS(FLOATS_IN(struct group_input), GATES *GROUP_MEMORY, 1) group;
+    DENSE_WEIGHTS(TAPS *GROUP_MEMORY, GROUP_WIDTH, 1) recall;
+    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_last;
+    DENSE_WEIGHTS(GROUP_WIDTH, GROUP_OF_BANDS, 1) scatter;
+    DENSE_WEIGHTS(TAPS *BAND_WIDTH, BAND_WIDTH, 1) refine;
+    DENSE_WEIGHTS(2 * BAND_WIDTH, 2 * BAND_VERDICTS, 1) decide;
+};
+
+__asm__(".pushsection .rodata\n"
+        ".balign 4\n"
+        "mask_weights:\n"
+        ".incbin \"" MASK_WEIGHTS_PATH "\"\n"
+        ".popsection");
+extern const uint32_t mask_weights[] __attribute__((visibility("hidden")));
+_Static_assert(sizeof(struct weights) == MASK_WEIGHTS_SIZE, "weights.bin is for another network");
+
+struct memory {
+    float whole_hidden[WHOLE_MEMORY];
+    float whole_cell[WHOLE_MEMORY];
+    float group_hidden[GROUPS][GROUP_MEMORY];
+    float group_cell[GROUPS][GROUP_MEMORY];
+};
+
+struct network {
+    /* A copy, since pages of the program's file could have to be read in mid-call. */
+    _Alignas(64) struct weights weights;
+    struct memory memory;
+
+    float fine[MASK_BANDS][BAND_WIDTH];
+    float groups[GROUPS][GROUP_WIDTH];
+    struct advice advice;
+    struct whole_input whole_input;
+    struct group_input group_inputs[GROUPS];
+    float gates[GROUPS * GATES * GROUP_MEMORY];
+    float padded[(MASK_BANDS + 2) * BAND_WIDTH];
+};
+
+struct network *network_create(void)
+{
+    struct network *network = aligned_alloc(_Alignof(struct network), sizeof *network);
+    if (!network)
+        return NULL;
+    memset(network, 0, sizeof *network);
+    for (size_t i = 0; i < sizeof network->weights / sizeof *mask_weights; i++) {
+        const uint32_t word = le32toh(mask_weights[i]);
+        memcpy((char *)&network->weights + i * sizeof word, &word, sizeof word);
+    }
+    return network;
+}
+
+void network_destroy(struct network *network)
+{
+    free(network);
+}
+
+void network_reset(struct network *network)
+{
+    memset(&network->memory, 0, sizeof network->memory);
+}
+
+/* Three taps across frequency, with zeros beyond either end. The output may be the input. */
+static void convolve(struct network *network, const struct dense *layer, const void *input,
+                     size_t places, enum activation activation, void *output)
+{
+    const size_t width = layer->inputs / TAPS;
+    memset(network->padded, 0, width * sizeof(float));
+    memcpy(network->padded + width, input, places * width * sizeof(float));
+    memset(network->padded + (places + 1) * width, 0, width * sizeof(float));
+    dense_apply(layer, network->padded, width, places, activation, output);
+}
+
+static void project(const struct dense *layer, const void *input, size_t rows,
+                    enum activation activation, void *output)
+{
+    dense_apply(layer, input, layer->inputs, rows, activation, output);
+}
+
+static void encode(struct network *network, const struct features *features)
+{
+    const struct weights *weights = &network->weights;
+    convolve(network, DENSE(weights->embed), features->bands, MASK_BANDS, ACTIVATION_RELU,
+             network->fine);
+    project(DENSE(weights->gather), network->fine, GROUPS, ACTIVATION_RELU, network->groups);
+    convolve(network, DENSE(weights->mix_first), network->groups, GROUPS, ACTIVATION_ADD_RELU,
+             network->groups);
+    convolve(network, DENSE(weights->mix_second), network->groups, GROUPS, ACTIVATION_ADD_RELU,
+             network->groups);
+}
+
+static void remember_whole(struct network *network, const struct frame_features *frame)
+{
+    const struct weights *weights = &network->weights;
+    struct whole_input *input = &network->whole_input;
+    struct memory *memory = &network->memory;
+    project(DENSE(weights->summarise), network->groups, GROUPS / 2, ACTIVATION_RELU,
+            input->summary);
+    input->frame = *frame;
+    memcpy(input->bass, network->fine, sizeof input->bass);
+    memcpy(input->hidden, memory->whole_hidden, sizeof input->hidden);
+    project(DENSE(weights->whole), input, 1, ACTIVATION_NONE, network->gates);
+    lstm_update(network->gates, 1, WHOLE_MEMORY, memory->whole_cell, memory->whole_hidden);
+    project(DENSE(weights->advise), memory->whole_hidden, 1, ACTIVATION_NONE, &network->advice);
+}
+
+static void remember_groups(struct network *network)
+{
+    const struct weights *weights = &network->weights;
+    struct memory *memory = &network->memory;
+    for (size_t group = 0; group < GROUPS; group++) {
+        struct group_input *input = &network->group_inputs[group];
+        memcpy(input->group, network->groups[group], sizeof input->group);
+        memcpy(input->context, network->advice.context[group], sizeof input->context);
+        memcpy(input->hidden, memory->group_hidden[group], sizeof input->hidden);
+    }
+    project(DENSE(weights->group), network->group_inputs, GROUPS, ACTIVATION_NONE, network->gates);
+    lstm_update(network->gates, GROUPS, GROUP_MEMORY, (float *)memory->group_cell,
+                (float *)memory->group_hidden);
+    convolve(network, DENSE(weights->recall), memory->group_hidden, GROUPS, ACTIVATION_ADD_RELU,
+             network->groups);
+}
+
+static void decode(struct network *network, struct verdict *verdict)
+{
+    const struct weights *weights = &network->weights;
+    convolve(network, DENSE(weights->mix_last), network->groups, GROUPS, ACTIVATION_ADD_RELU,
+             network->groups);
+    for (size_t band = 0; band < BASS_TOLD; band++)
+        for (size_t i = 0; i < BAND_WIDTH; i++)
+            network->fine[band][i] += network->advice.bass[band][i];
+    project(DENSE(weights->scatter), network->groups, GROUPS, ACTIVATION_RELU_SUM, network->fine);
+    convolve(network, DENSE(weights->refine), network->fine, MASK_BANDS, ACTIVATION_ADD_RELU,
+             network->fine);
+    project(DENSE(weights->decide), network->fine, MASK_BANDS / 2, ACTIVATION_NONE, verdict->bands);
+    verdict->presence = network->advice.presence[0];
+}
+
+void network_run(struct network *network, const struct features *features, struct verdict *verdict)
+{
+    encode(network, features);
+    remember_whole(network, &features->frame);
+    remember_groups(network);
+    decode(network, verdict);
+}

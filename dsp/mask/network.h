@@ -1,0 +1,22 @@
+/* The trained network, one frame at a time. training/model.py is the same in PyTorch. */
+#pragma once
+
+#include "dsp/mask/features.h"
+
+enum band_verdict {
+    VERDICT_GAIN,  /* a logit */
+    VERDICT_VIEWS, /* how much of each candidate to mix in */
+    BAND_VERDICTS = 8,
+};
+
+struct verdict {
+    float bands[MASK_BANDS][BAND_VERDICTS];
+    float presence; /* the logit of a stroke being audible in the frame */
+};
+
+struct network;
+
+struct network *network_create(void);
+void network_destroy(struct network *network);
+void network_reset(struct network *network);
+void network_run(struct network *network, const struct features *features, struct verdict *verdict);

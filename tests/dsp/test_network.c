@@ -1,0 +1,63 @@
+/* Holds the C network and filter to what PyTorch gave for the same weights and input. */
+#include "dsp/mask/filter.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#define SPEECH_BINS 161
+#define FRAMES 6
+
+/* As training/export.py writes it. */
+struct reference_frame {
+    struct features features;
+    struct fine_bins views[CANDIDATE_COUNT];
+    float complex heard[SPEECH_BINS];
+    struct verdict verdict;
+    float complex repaired[SPEECH_BINS];
+};
+
+static void check_filter(const struct reference_frame *frame, const struct verdict *verdict)
+{
+    struct candidates candidates;
+    memcpy(candidates.views, frame->views, sizeof candidates.views);
+    for (size_t k = 0; k < MASK_FINE_BANDS; k++) {
+        candidates.heard.re[k] = crealf(frame->heard[k]);
+        candidates.heard.im[k] = cimagf(frame->heard[k]);
+    }
+    float complex repaired[SPEECH_BINS];
+    filter_apply(verdict, &candidates, frame->heard, SPEECH_BINS, repaired);
+    for (size_t k = 0; k < SPEECH_BINS; k++)
+        assert_true(cabsf(repaired[k] - frame->repaired[k]) < 1e-3F * (1 + cabsf(frame->heard[k])));
+}
+
+static void agrees_with_the_trained_network(void **state)
+{
+    (void)state;
+    static struct reference_frame frames[FRAMES + 1];
+    FILE *file = fopen(NETWORK_REFERENCE_PATH, "rb");
+    assert_non_null(file);
+    assert_int_equal(fread(frames, 1, sizeof frames, file), FRAMES * sizeof *frames);
+    fclose(file);
+
+    struct network *network = network_create();
+    for (const struct reference_frame *frame = frames; frame < frames + FRAMES; frame++) {
+        struct verdict verdict;
+        network_run(network, &frame->features, &verdict);
+        assert_float_equal(verdict.presence, frame->verdict.presence, 2e-3F);
+        for (size_t band = 0; band < MASK_BANDS; band++)
+            for (size_t i = 0; i < BAND_VERDICTS; i++)
+                assert_float_equal(verdict.bands[band][i], frame->verdict.bands[band][i], 2e-3F);
+        check_filter(frame, &verdict);
+    }
+    network_destroy(network);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_the_trained_network)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,2 @@
+add_library(cleanmic_examples SHARED examples.c)
+target_link_libraries(cleanmic_examples PRIVATE cleanmic_dsp)
