@@ -2,7 +2,7 @@
 # Sourced by the other tools, from the root of the source tree.
 
 build=${CLEANMIC_BUILD:-build}
-export debian_roots=${XDG_CACHE_HOME:-$HOME/.cache}/cleanmic
+export cache=${XDG_CACHE_HOME:-$HOME/.cache}/cleanmic
 
 # packages_for JOB...: prints the packages that tools/packages.txt lists under these jobs.
 packages_for() {
@@ -11,15 +11,20 @@ packages_for() {
         wanted && /^[a-z0-9]/ { print $1 }' tools/packages.txt
 }
 
-# need_packages JOB...: installs what is missing on Debian and Ubuntu, and names it elsewhere.
 need_packages() {
-    local wanted missing as_root=()
+    local wanted
     mapfile -t wanted < <(packages_for "$@")
+    install_missing "${wanted[@]}"
+}
+
+# install_missing PACKAGE...: installs them on Debian and Ubuntu, and names them elsewhere.
+install_missing() {
+    local missing as_root=()
     if ! command -v apt-get >/dev/null; then
-        echo "This needs your system's equivalents of these Debian packages: ${wanted[*]}" >&2
+        echo "This needs your system's equivalents of these Debian packages: $*" >&2
         return
     fi
-    mapfile -t missing < <(printf '%s\n' "${wanted[@]}" | grep -vxFf <(installed_packages))
+    mapfile -t missing < <(printf '%s\n' "$@" | grep -vxFf <(installed_packages))
     ((${#missing[@]})) || return 0
 
     echo "Installing missing packages: ${missing[*]}" >&2
@@ -36,13 +41,23 @@ need_packages() {
 }
 
 installed_packages() {
-    dpkg-query --show --showformat '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p'
+    dpkg-query --show --showformat '${db:Status-Status} ${Package} ${Architecture}\n' |
+        awk '$1 == "installed" { print $2; print $2 ":" $3 }'
 }
 
-# build_project [CMAKE_OPTION...]: a build folder keeps the options that it was given before.
-build_project() {
+# configure_project [CMAKE_OPTION...]: a build folder keeps the options that it was given before.
+configure_project() {
     local generator=(-G Ninja)
     [[ ! -f $build/CMakeCache.txt ]] || generator=()
     cmake -S . -B "$build" "${generator[@]}" --log-level=WARNING "$@" >/dev/null
+}
+
+build_project() {
+    configure_project "$@"
     cmake --build "$build"
+}
+
+# run_unit_tests [CTEST_OPTION...]
+run_unit_tests() {
+    ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"
 }

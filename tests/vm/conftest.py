@@ -1,0 +1,54 @@
+import pytest
+
+pytest.register_assert_rewrite("guest", "sound")
+
+import guest  # noqa: E402
+import sound  # noqa: E402
+
+
+@pytest.fixture
+def installed():
+    """The package is installed, and alice is at the unlocked seat."""
+    guest.switch_to(1, "alice")
+    guest.set_locked(False)
+    if not guest.is_installed():
+        guest.install_package()
+
+
+@pytest.fixture
+def keyboard():
+    with guest.make_keyboard() as device:
+        guest.settle()
+        yield device
+
+
+@pytest.fixture
+def client(installed, keyboard):
+    with guest.Client() as connected:
+        connected.catch_up(keyboard)
+        yield connected
+
+
+@pytest.fixture
+def daemon(installed):
+    """alice's daemon has just started, with default settings, on the loopback microphone."""
+    guest.wait_until(lambda: sound.MICROPHONE in sound.sources(), "the microphone")
+    guest.configure("")
+    guest.run(
+        f"pactl set-default-source {sound.MICROPHONE}"
+        f" && pactl set-source-volume {sound.MICROPHONE} 100%"
+        f" && pactl set-sink-volume {sound.MICROPHONE.replace('input', 'output')} 100%"
+        " && systemctl --user restart cleanmic",
+        "alice",
+    )
+    guest.wait_for_status(State="idle", Microphone=sound.MICROPHONE)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    report = (yield).get_result()
+    if report.failed:
+        # At once, because a run that hangs later never gets to its summary.
+        print(
+            f"\n{report.longreprtext}", guest.run("journalctl -n 30 -o short-monotonic"), sep="\n"
+        )

@@ -1,0 +1,130 @@
+"""The whole chain: ALSA and evdev in, an ordinary user's daemon, a recording out."""
+
+import os
+from pathlib import Path
+
+import guest
+import numpy as np
+import pytest
+import sound
+from evdev import ecodes
+from guest import run, status, wait_for_status
+from key_reduction import align, keys_fell_db
+from sound import RATE
+
+pytestmark = pytest.mark.usefixtures("daemon")
+
+SCENE = np.load(guest.BUILD / "vm-scene.npz")
+VOICE, HEARD, EVENTS = SCENE["voice"], SCENE["heard"], SCENE["events"]
+CLEARLY_LOWER_DB = 5
+
+
+@pytest.fixture
+def call(daemon, keyboard):
+    with sound.Recorder() as recorder:
+        wait_for_status(State="running", Detection="keys")
+        yield recorder
+
+
+def typing_falls_by(call, keyboard):
+    fell = keys_fell_db(VOICE, HEARD, align(VOICE, call.take(HEARD, keyboard, EVENTS)))
+    print(f"the keys fell by {fell:.1f} dB")
+    return fell
+
+
+def wait_for_event_count(count):
+    guest.wait_until(lambda: status()["KeyEvents"] >= count, f"{count} events")
+    assert status()["KeyEvents"] == count
+
+
+def test_typing_is_removed_where_its_events_say_and_only_there(call, keyboard):
+    assert sound.share_unchanged(HEARD, call.take(HEARD)) > 0.8
+    assert typing_falls_by(call, keyboard) > CLEARLY_LOWER_DB
+    wait_for_event_count(len(EVENTS))
+
+
+def test_a_held_key_leaves_the_voice_between_press_and_release(call):
+    with guest.listening_to(guest.AT_KEYBOARD) as witness:
+        guest.send_from_at_keyboard(0x1E)
+        recorded = call.take(VOICE[: 5 * RATE])
+        guest.send_from_at_keyboard(0x9E)
+        assert any(event.value == 2 for event in witness.read())
+    assert sound.share_unchanged(VOICE[: 5 * RATE], recorded) > 0.8
+    wait_for_event_count(2)
+
+
+def test_settings_turn_off_buttons_and_devices_mid_call(call, keyboard):
+    with guest.make_mouse() as mouse, guest.make_keyboard("Pedal") as pedal:
+        wait_for_status(Keyboards=3)
+        mouse.tap()
+        pedal.tap()
+        wait_for_event_count(4)
+
+        guest.configure('mouse_buttons = false;\nignore_devices = ["Pedal"];\n')
+        guest.systemctl("reload cleanmic", "alice")
+        wait_for_status(Keyboards=2, Detection="keys")
+        for device in (mouse, pedal, keyboard):
+            device.tap()
+        wait_for_event_count(6)
+
+
+def test_a_locked_screen_or_a_stopped_key_service_means_going_by_sound(call):
+    guest.set_locked(True)
+    wait_for_status(KeyService="paused", Detection="sound")
+    guest.set_locked(False)
+    wait_for_status(KeyService="connected", Detection="keys")
+
+    guest.systemctl("stop cleanmic-keys.socket")
+    try:
+        wait_for_status(KeyService="unavailable", Detection="sound")
+        assert "cleanmic-keys.socket" in guest.attempt("cleanmic doctor", "alice").stdout
+    finally:
+        guest.systemctl("start cleanmic-keys.socket")
+    wait_for_status(KeyService="connected", Detection="keys")
+
+
+def test_the_audio_thread_has_realtime_priority_and_doctor_is_content(call):
+    wait_for_status(Realtime=True)
+    pid = guest.main_pid("cleanmic", "alice")
+    policies = {
+        int(task.name): os.sched_getscheduler(int(task.name)) & ~os.SCHED_RESET_ON_FORK
+        for task in Path(f"/proc/{pid}/task").iterdir()
+    }
+    assert policies.pop(pid) == os.SCHED_OTHER
+    assert {os.SCHED_RR, os.SCHED_FIFO} & set(policies.values())
+    run("cleanmic doctor", "alice")
+
+
+def test_without_a_recorder_everything_rests(keyboard):
+    with sound.Recorder():
+        wait_for_status(State="running", Detection="keys")
+        assert sound.microphone_is_open()
+        running = guest.unit_property("cleanmic", "StatusText", "alice")
+    guest.wait_until(lambda: not sound.microphone_is_open(), "the microphone to close")
+    guest.wait_for_state("cleanmic-keys.service", "inactive")
+    assert guest.unit_property("cleanmic", "StatusText", "alice") not in ("", running)
+
+    pid = guest.main_pid("cleanmic", "alice")
+    before, pings = guest.wakeups(pid), set()
+
+    def type_and_count_pings():
+        keyboard.tap(ecodes.KEY_B)
+        pings.add(guest.unit_property("cleanmic", "WatchdogTimestampMonotonic", "alice"))
+        return len(pings) == 2
+
+    guest.wait_until(type_and_count_pings, "the watchdog")
+    assert guest.wakeups(pid) - before <= 2
+    assert guest.unit_property("cleanmic-keys.service", "ActiveState") == "inactive"
+
+
+def test_keys_and_sound_still_line_up_after_a_suspend(call, keyboard):
+    asleep = guest.seconds_asleep()
+    call.take(VOICE[:RATE])
+    start = call.frames()
+    run("rtcwake --mode no --seconds 15 && systemctl suspend")
+    guest.wait_until(lambda: guest.seconds_asleep() > asleep + 1, "the suspend")
+    wait_for_status(State="running", Detection="keys")
+    call.wait(1)
+    assert not np.any(call.since(start))
+    assert typing_falls_by(call, keyboard) > CLEARLY_LOWER_DB
+    wait_for_event_count(len(EVENTS))

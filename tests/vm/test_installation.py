@@ -1,0 +1,55 @@
+"""Installing, using and removing: as a package, and from a clone."""
+
+from pathlib import Path
+
+import guest
+import sound
+from guest import BUILD, run, succeeds, wait_for_status
+
+
+def remove_package():
+    run("dpkg --purge cleanmic")
+
+
+def use_clean_mic(keyboard):
+    guest.wait_until(lambda: "clean_mic" in sound.sources(), "Clean Mic")
+    with sound.Recorder():
+        wait_for_status(State="running", Detection="keys")
+        keyboard.tap()
+        wait_for_status(KeyEvents=2)
+        assert "running" in run("cleanmic status --json", "alice")
+
+
+def test_a_clone_installs_with_cmake(keyboard):
+    guest.switch_to(1, "alice")
+    if guest.is_installed():
+        remove_package()
+    run(f"cmake --install {BUILD}/clone/build")
+    try:
+        run("systemd-sysusers && systemctl enable --now cleanmic-keys.socket")
+        guest.systemctl("enable --now cleanmic", "alice")
+        assert Path(f"/proc/{guest.main_pid('cleanmic', 'alice')}/exe").resolve() == Path(
+            "/usr/local/bin/cleanmicd"
+        )
+        use_clean_mic(keyboard)
+    finally:
+        guest.systemctl("disable --now cleanmic", "alice")
+        guest.systemctl("disable --now cleanmic-keys.socket")
+        run(f"xargs rm <{BUILD}/clone/build/install_manifest.txt && systemctl daemon-reload")
+
+
+def test_the_package_works_at_once_and_at_the_next_login_and_leaves_nothing(installed, keyboard):
+    wait_for_status(State="idle")
+    guest.log_in_again()
+    use_clean_mic(keyboard)
+    assert guest.unit_property("cleanmic-system", "UnitFileState") == "disabled"
+
+    with sound.Recorder():
+        guest.wait_for_state("cleanmic-keys.service", "active")
+        remove_package()
+        assert not succeeds("pgrep cleanmic")
+    assert not Path(guest.KEYS_SOCKET).exists()
+    guest.wait_until(lambda: "clean_mic" not in sound.sources(), "Clean Mic to go")
+    assert (
+        run("find /etc /usr /run/systemd/system -name '*cleanmic*' -not -path '/usr/local/*'") == ""
+    )

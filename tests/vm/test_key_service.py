@@ -1,0 +1,160 @@
+"""What cleanmic-keys makes of real evdev devices."""
+
+import os
+import re
+import select
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import evdev
+import guest
+import pytest
+from evdev import ecodes
+from guest import AT_KEYBOARD, Client, State, run
+
+pytestmark = pytest.mark.usefixtures("installed")
+
+
+def service_pid():
+    return guest.main_pid("cleanmic-keys")
+
+
+def test_events_carry_the_kernels_monotonic_time(client, keyboard):
+    with guest.frozen(service_pid()):
+        before = time.monotonic_ns()
+        keyboard.emit(1, ecodes.KEY_A)
+        after = time.monotonic_ns()
+        time.sleep(0.02)
+        keyboard.emit(0, ecodes.KEY_A)
+    press, release = client.catch_up(keyboard)
+    assert (press.down, release.down) == (True, False)
+    assert before - 1000 <= press.time_ns <= after < release.time_ns
+
+
+def test_a_held_key_gives_one_press_and_one_release(client, keyboard):
+    with guest.listening_to(AT_KEYBOARD) as witness:
+        guest.send_from_at_keyboard(0x1E)
+        guest.wait_until(lambda: (event := witness.read_one()) and event.value == 2, "auto-repeat")
+        guest.send_from_at_keyboard(0x9E)
+    assert client.strokes(keyboard) == "v^"
+
+
+def test_buttons_count_unless_turned_off_and_movement_never_does(client, keyboard):
+    with guest.make_mouse() as mouse, Client(buttons=False) as without_buttons:
+        client.catch_up(mouse)
+        before = guest.wakeups(service_pid())
+        for _ in range(200):
+            mouse.write(ecodes.EV_REL, ecodes.REL_X, 1)
+            mouse.syn()
+            time.sleep(0.001)
+        assert guest.wakeups(service_pid()) - before < 20
+        mouse.tap()
+        assert client.strokes(keyboard) == "()"
+        assert set(without_buttons.strokes(keyboard)) <= set("v^")
+
+
+def test_a_touchpad_counts_when_clicked_but_not_when_touched(client):
+    axis = evdev.AbsInfo(0, 0, 1000, 0, 0, 10)
+    events = {
+        ecodes.EV_KEY: [ecodes.BTN_LEFT, ecodes.BTN_TOUCH, ecodes.BTN_TOOL_FINGER],
+        ecodes.EV_ABS: [(ecodes.ABS_X, axis), (ecodes.ABS_Y, axis)],
+    }
+    with guest.Device(events, "Touchpad", ecodes.BTN_LEFT) as touchpad:
+        client.catch_up(touchpad)
+        touchpad.tap(ecodes.BTN_TOUCH, ecodes.BTN_TOOL_FINGER)
+        touchpad.tap()
+        assert client.strokes(touchpad) == "()"
+
+
+@pytest.mark.parametrize("setting", ["security key", "1050:0407"])
+def test_an_ignored_device_is_ignored_for_that_client_only(client, keyboard, setting):
+    with guest.make_keyboard("Security Key ", vendor=0x1050, product=0x407) as token:
+        client.catch_up(token)
+        with Client(ignored=[setting]) as picky:
+            token.tap()
+            assert client.strokes(token) == "v^"
+            assert picky.strokes(keyboard) == ""
+            assert picky.keyboards == client.keyboards - 1
+
+
+def test_a_client_is_told_when_it_has_no_keyboard():
+    with Client(ignored=[AT_KEYBOARD]) as client:
+        assert (client.state, client.keyboards) == (State.NO_KEYBOARD, 0)
+        with guest.make_keyboard():
+            client.wait_for(State.FLOWING)
+            assert client.keyboards == 1
+        client.wait_for(State.NO_KEYBOARD)
+
+
+@pytest.mark.parametrize("remapper_is_first", [True, False])
+def test_a_remapped_stroke_counts_once(keyboard, remapper_is_first):
+    guest.systemctl("stop cleanmic-keys.service")
+    with ExitStack() as stack:
+        client = None if remapper_is_first else stack.enter_context(Client())
+        original = stack.enter_context(guest.listening_to(keyboard.name))
+        original.grab()  # fails if the service holds a grab
+        virtual = stack.enter_context(guest.make_keyboard("Remapper"))
+        client = client or stack.enter_context(Client())
+        client.catch_up(virtual)
+
+        for value in (1, 0):
+            keyboard.emit(value, ecodes.KEY_CAPSLOCK)
+            assert select.select([original], [], [], guest.PATIENCE_SECONDS)[0]
+            time.sleep(0.02)  # too late to be merged with the original, had that arrived
+            virtual.emit(value, ecodes.KEY_LEFTSHIFT, ecodes.KEY_B)
+        assert client.strokes(virtual) == "v^"
+
+
+def test_a_hundred_keyboards_come_and_go(client, keyboard):
+    pid, at_start = service_pid(), client.keyboards
+    descriptors = len(os.listdir(f"/proc/{pid}/fd"))
+    with ExitStack() as stack:
+        plugged = [stack.enter_context(guest.make_keyboard(f"Keyboard {n}")) for n in range(100)]
+        client.wait(lambda: client.keyboards == at_start + 100)
+        for device in plugged[::10]:
+            device.tap()
+        assert client.strokes(plugged[0]) == "v^" * 10
+        plugged[-1].emit(1, ecodes.KEY_A)  # unplugged while held
+    client.wait(lambda: client.keyboards == at_start)
+    client.catch_up(keyboard)
+
+    keyboard.tap()
+    assert client.strokes(keyboard) == "v^"
+    assert len(os.listdir(f"/proc/{pid}/fd")) == descriptors
+    guest.wait_until(lambda: "State:\tS" in Path(f"/proc/{pid}/status").read_text(), "sleep")
+
+
+def test_after_dropped_events_none_is_made_up_and_the_next_key_arrives(client, keyboard):
+    with guest.listening_to(keyboard.name) as witness, guest.frozen(service_pid()):
+        for _ in range(1000):
+            keyboard.emit(1, ecodes.KEY_B)
+            keyboard.emit(0, ecodes.KEY_B)
+        keyboard.emit(1, ecodes.KEY_C)  # libevdev will make up this press
+        assert witness.read_one().code == ecodes.SYN_DROPPED
+    assert client.strokes(keyboard) == ""
+    keyboard.emit(0, ecodes.KEY_C)
+    assert client.strokes(keyboard) == "^"
+
+
+def test_it_stops_without_clients_and_returns_for_the_next(keyboard):
+    for _ in range(2):
+        with Client() as client:
+            client.catch_up(keyboard)
+        guest.wait_for_state("cleanmic-keys.service", "inactive")
+        assert guest.unit_property("cleanmic-keys.service", "Result") == "success"
+
+
+def test_it_returns_however_often_it_is_killed(keyboard):
+    for _ in range(7):  # more than systemd allows by default
+        with Client() as client:
+            run("systemctl kill --signal KILL cleanmic-keys.service")
+            client.wait(lambda: client.closed)
+    with Client() as client:
+        client.catch_up(keyboard)
+
+
+def test_its_sandbox_is_tight():
+    report = run("systemd-analyze security cleanmic-keys.service").splitlines()[-1]
+    print(report)
+    assert float(re.search(r": (\d+\.\d)", report)[1]) <= 1.0
