@@ -31,7 +31,8 @@ from .workload import Audio, Case
 
 AUDIO = Audio(30)
 SLOW_CLOCK_SECONDS = 5  # the daemon publishes its figures at multiples of this
-BONE_MIC = "bone_mic"
+DELAY_ATTEMPTS = 8
+BONE_MIC =  "bone_mic"
 LOOPBACK = "loopback"
 
 
@@ -44,10 +45,7 @@ class Live:
     published_delay: float = math.nan
     cycle_shares: tuple[float, ...] = ()  # median, 99.9th percentile and worst
     cycles: int = 0
-
-    @property
-    def total_load(self) -> float:
-        return self.load + self.server_load
+    missed_cycles: int = 0
 
 
 def _cpu_seconds(pid: int) -> float:
@@ -60,11 +58,18 @@ def _resident_mebibytes(pid: int) -> float:
 
 
 def _delay(box: Sandbox, source: str) -> float:
-    with Probe(box, [FAKE_MIC, source], 0.7) as probe:
-        probe.start()
-        probe.finish()
-    raw, filtered = np.diff(probe.samples(), axis=0).T
-    return float(np.argmax(correlate(filtered, raw)) - len(raw) + 1) / RATE
+    """A dropped cycle may spoil a reading, so two must agree. NaN if none do."""
+    readings = []
+    for _ in range(DELAY_ATTEMPTS):
+        with Probe(box, [FAKE_MIC, source], 0.4) as probe:
+            probe.start()
+            probe.finish()
+        raw, filtered = np.diff(probe.samples(), axis=0).T
+        frames = int(np.argmax(correlate(filtered, raw))) - len(raw) + 1
+        if frames in readings:
+            return frames / RATE
+        readings.append(frames)
+    return math.nan
 
 
 def _measure(box: Sandbox, pid: int, source: str, spend_time: Callable[[], None]) -> Live:
@@ -121,6 +126,7 @@ def daemon(case: Case, quantum: int, seconds: float) -> Live:
     if case.types and not figures["Strokes"]:
         raise RuntimeError(f"{case.name}: the daemon treated no strokes")
     live.published_delay, live.cycles = figures["Delay"], figures["Cycles"]
+    live.missed_cycles = figures["MissedCycles"]
     names = ("CycleMedian", "CycleP999", "CycleWorst")
     live.cycle_shares = tuple(figures[name] * RATE / quantum for name in names)
     return live

@@ -85,8 +85,9 @@ class Report:
         seconds = self.plan.target_live_seconds if is_target else self.plan.live_seconds
         return live.daemon(case, quantum, seconds) if case else live.loopback(quantum, seconds)
 
-    def live_ratio(self, case: Case, quantum: int) -> float:
-        extra = self.live(case, quantum).total_load - self.live(None, quantum).total_load
+    def live_ratio(self, case: Case, quantum: int, with_server: bool = False) -> float:
+        ours, stock = self.live(case, quantum), self.live(None, quantum)
+        extra = ours.load - stock.load + with_server * (ours.server_load - stock.server_load)
         return extra / self.paced_speex()
 
     def file_targets(self) -> Iterator[Row]:
@@ -104,6 +105,8 @@ class Report:
         ours, stock = self.live(workload.TYPING, TARGET_QUANTUM), self.live(None, TARGET_QUANTUM)
         above = self.live_ratio(workload.TYPING, TARGET_QUANTUM)
         yield _target("Live CPU above `pw-loopback`, typing", above, "x", 1.4, 0.6)
+        above = self.live_ratio(workload.TYPING, TARGET_QUANTUM, with_server=True)
+        yield _target("The same, counting PipeWire's process too", above, "x", 1.4, 0.6)
         name = f"A cycle's time at quantum {TARGET_QUANTUM}, 99.9th percentile"
         yield _target(name, 100 * ours.cycle_shares[1], "%", 20, 5)
         name = f"Added delay (published: {1000 * ours.published_delay:.1f} ms)"
@@ -168,7 +171,7 @@ class Report:
             f"{100 * run.load:.2f}% + {100 * run.server_load:.2f}%",
             f"{self.live_ratio(case, quantum):.2f}x" if case else "",
             *(f"{run.mebibytes:.1f} MiB", f"{1000 * run.delay:.1f} ms"),
-            f"{shares} of {run.cycles}" if case else "",
+            *((shares, f"{run.missed_cycles} of {run.cycles}") if case else ("", "")),
         )
 
     def live_table(self) -> str:
@@ -188,7 +191,7 @@ class Report:
         )
         version = min(offline.cpu_seconds([offline.CLEANMIC, "--version"]) for _ in range(9))
         return (
-            f"{table((*header, 'Cycle: median / 99.9th / worst'), rows)}\n\n"
+            f"{table((*header, 'Cycle: median / 99.9th / worst', 'Missed'), rows)}\n\n"
             f"Paced in real time, SpeexDSP takes {100 * self.paced_speex():.2f}% of a core. "
             f"`cleanmic --version` takes {1000 * version:.1f} ms of CPU, "
             f"and `cleanmic status` {1000 * self.start_and_status()[1]:.1f} ms."
