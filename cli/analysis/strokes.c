@@ -12,15 +12,18 @@ void strokes_write_labels(const GArray *strokes, FILE *stream)
     }
 }
 
+/* The change from sample to sample stresses the treble, where keys are loud and the voice that
+ * rightly remains is faint. */
 static double fall_of(const float *before, const float *after, size_t frames, size_t window)
 {
     double most_removed = 0, fall = 0;
-    for (size_t start = 0; start + window <= frames; start += window / 2) {
+    for (size_t start = 1; start + window <= frames; start += window / 2) {
         double heard = FAINTEST_POWER * (double)window, left = heard, removed = 0;
         for (size_t i = start; i < start + window; i++) {
-            heard += before[i] * before[i];
-            left += after[i] * after[i];
-            removed += (before[i] - after[i]) * (before[i] - after[i]);
+            double was = before[i] - before[i - 1], is = after[i] - after[i - 1];
+            heard += was * was;
+            left += is * is;
+            removed += (was - is) * (was - is);
         }
         if (removed > most_removed) {
             most_removed = removed;

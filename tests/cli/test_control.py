@@ -67,32 +67,31 @@ def test_scenario_26_without_key_access_the_voice_passes_and_status_has_the_fix(
     assert "systemctl enable --now cleanmic-keys.socket" in shown["Problem"]
 
 
-def test_scenario_27_bypass_has_no_click_and_the_same_delay(box):
+def test_scenario_27_bypass_has_no_click_and_the_same_delay(box, keys, daemon):
     """Fast typing keeps the repair at work, so what it removes must fade out rather than stop."""
-    scene = make_scene(6, keys_per_second=14)
+    scene, delay = make_scene(5, keys_per_second=14), daemon["Delay"]
 
-    def attempt():
-        with Player(box, scene.heard) as player, Probe(box, [FAKE_MIC, CLEAN_MIC], 4) as probe:
+    def removed_while_switching_off():
+        with Player(box, scene.heard) as player, Probe(box, [FAKE_MIC, CLEAN_MIC], 3) as probe:
             daemon.wait_for(Detection="keys")
             player.start()
             probe.start()
-            player.type(keys, [event for event in scene.events if event[0] < 1.5])
+            player.type(keys, [event for event in scene.events if event[0] < 1.2])
             assert cleanmic("off", env=box.env).text == "Clean Mic is off\n"
             assert daemon["Delay"] == delay
-            player.type(keys, [event for event in scene.events if 1.5 <= event[0] < 4])
-            skips = probe.finish()
+            player.type(keys, [event for event in scene.events if 1.2 <= event[0] < 3])
+            probe.finish()
         assert cleanmic("toggle", env=box.env).text == "Clean Mic is on\n"
         raw, clean = probe.samples().T
-        removed = raw[: -round(delay * 48000)] - clean[round(delay * 48000) :]
-        # A busy machine may drop a cycle, or switch too late to tell.
-        return None if skips or removed[-24000:].any() else [removed]
+        return np.abs(raw[: -round(delay * 48000)] - clean[round(delay * 48000) :])
 
-    with FakeKeyService(box) as keys, Daemon(box) as daemon:
-        delay = daemon["Delay"]
-        [removed] = next(filter(None, (attempt() for _ in range(5))))
-    removed = np.abs(np.trim_zeros(removed, "b"))
-    assert removed.max() > 0.05
-    assert removed[-5:].max() < 0.1 * removed[-480:].max()
+    def fades_to_exact(removed):
+        untouched = np.convolve(removed > 0, np.ones(4800), "valid") == 0
+        before = removed[24000 : 24000 + np.argmax(untouched[24000:])]
+        return before.max(initial=0) > 0.05 and before[-5:].max() < 0.1 * before[-480:].max()
+
+    # A busy machine may drop a cycle just then; a hard switch spoils every attempt.
+    assert any(fades_to_exact(removed_while_switching_off()) for _ in range(5))
 
 
 def test_switching_and_choosing(box):

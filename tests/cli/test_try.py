@@ -45,7 +45,8 @@ def test_a_trial_saves_files_that_line_up_and_replay(box):
         player.type(keys, (event for event in scene.events if trial.poll() is None))
         text = finish(trial)
 
-    assert float(re.search(r"from key times. The keys fell by (\S+) dB", text)[1]) > 6
+    fall = float(re.search(r"from key times. The keys fell by (\S+) dB", text)[1])
+    assert 6 < fall < 21  # at that strength a tenth of each stroke stays
     assert "words can sometimes be guessed" in text
     assert sorted(os.listdir(FOLDER)) == ["before-after.png", "cleaned.wav", "keys.tsv", "raw.wav"]
     assert stat.S_IMODE(FOLDER.stat().st_mode) == 0o700
