@@ -9,8 +9,6 @@
  * still ringing. */
 #define WARM_UP_SECONDS 0.3
 #define FADE_SECONDS 0.03
-/* After a longer pause, such as a suspend, what the cleaner holds is stale. */
-#define MAX_PAUSE_NS (NS_PER_SECOND / 2)
 #define CLIPPING_LEVEL 0.999F
 
 /* A cleaner and its place on the engine's clock. */
@@ -101,7 +99,7 @@ static void begin_cycle(struct engine *engine, const struct engine_cycle *cycle)
 {
     bool restarts = atomic_exchange(&engine->controls.restart, false) ||
                     cycle->rate != engine->clock.rate ||
-                    cycle->boot_ns > engine->expected_boot_ns + MAX_PAUSE_NS;
+                    cycle->boot_ns > engine->expected_boot_ns + ENGINE_MAX_PAUSE_NS;
     bool forgets_lag = atomic_exchange(&engine->controls.forget_lag, false);
     engine->expected_boot_ns = cycle->boot_ns + cycle->frames * NS_PER_SECOND / cycle->rate;
     engine->clock.rate = cycle->rate;

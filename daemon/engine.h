@@ -11,6 +11,8 @@
 #include "daemon/event_queue.h"
 
 #define ENGINE_BLOCK_FRAMES 2048
+/* After a longer pause, such as a suspend, what the cleaner holds is stale. */
+#define ENGINE_MAX_PAUSE_NS (NS_PER_SECOND / 2)
 /* A replacement retires at most two stages before the main thread collects them. */
 #define ENGINE_RETIRED_SLOTS 2
 

@@ -15,6 +15,7 @@ struct filter {
     enum pw_filter_state state;
     struct spa_latency_info upstream;
     int64_t delay_ns;
+    int64_t paused_ns;
 
     /* Shared with the realtime thread. */
     atomic_uint rate;
@@ -107,9 +108,8 @@ static void on_state_changed(void *data, enum pw_filter_state old, enum pw_filte
     (void)error;
     struct filter *filter = data;
     filter->state = state;
-    /* Before the next start, so that its first cycle already sees it. */
-    if (old == PW_FILTER_STATE_STREAMING || old == PW_FILTER_STATE_CONNECTING) {
-        filter->engine->controls.restart = true;
+    if (old == PW_FILTER_STATE_STREAMING) {
+        filter->paused_ns = monotonic_ns();
         filter->resumes = true;
     }
     callback_run(filter->changed);
@@ -211,9 +211,11 @@ unsigned filter_rate(const struct filter *filter)
     return filter->rate;
 }
 
-bool filter_is_running(const struct filter *filter)
+int64_t filter_running_until(const struct filter *filter)
 {
-    return filter->state == PW_FILTER_STATE_STREAMING;
+    if (filter->state == PW_FILTER_STATE_STREAMING)
+        return INT64_MAX;
+    return filter->paused_ns + ENGINE_MAX_PAUSE_NS;
 }
 
 bool filter_has_failed(const struct filter *filter)

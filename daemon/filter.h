@@ -24,5 +24,7 @@ void filter_set_source(struct filter *filter, uint32_t node_id);
 
 uint32_t filter_node_id(const struct filter *filter); /* SPA_ID_INVALID until it is known */
 unsigned filter_rate(const struct filter *filter);    /* 0 until it has run */
-bool filter_is_running(const struct filter *filter);
+/* The time until which it counts as running. PipeWire pauses it for a moment to change the graph's
+ * driver or quantum, which is no end of a recording. */
+int64_t filter_running_until(const struct filter *filter);
 bool filter_has_failed(const struct filter *filter);

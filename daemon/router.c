@@ -13,6 +13,7 @@ struct router {
     struct links links;
     struct headset_request headset;
     struct timer wake_up;
+    int64_t wake_up_ns;
     struct virtual_source clean_mic;
     uint64_t microphone_serial;
     uint64_t moved_stream_serial;
@@ -169,11 +170,22 @@ static void follow_microphone(struct router *router, const struct route *route)
     }
 }
 
+/* A time of 0 asks for nothing. */
+static void wake_up_by(struct router *router, int64_t time_ns)
+{
+    if (time_ns == 0 || (router->wake_up_ns && router->wake_up_ns < time_ns))
+        return;
+    router->wake_up_ns = time_ns;
+    timer_start_at(&router->wake_up, time_ns);
+}
+
 struct route router_update(struct router *router, const struct settings *settings)
 {
     struct graph *graph = router->graph;
     if (!graph->is_mirrored)
         return (struct route){0};
+    router->wake_up_ns = 0;
+    timer_stop(&router->wake_up);
     graph_trace_clean_mic(graph);
     struct route route = {
         .graph = graph,
@@ -184,23 +196,25 @@ struct route router_update(struct router *router, const struct settings *setting
     if (route.selection.outcome == SELECTION_MADE)
         route.microphone = route.selection.source;
     if (!route.clean_mic) {
-        timer_start_at(&router->wake_up, virtual_source_create(&router->clean_mic, graph));
+        wake_up_by(router, virtual_source_create(&router->clean_mic, graph));
         return route;
     }
 
     remove_bypass(graph, route.clean_mic);
     bool has_recorder = virtual_source_has_recorder(route.clean_mic);
-    route.is_recorded = has_recorder && filter_is_running(router->filter);
+    int64_t running_until = filter_running_until(router->filter);
+    route.is_recorded = has_recorder && monotonic_ns() < running_until;
+    /* Now, so that the first cycle of the next recording already sees it. */
+    if (!has_recorder)
+        router->engine->controls.restart = true;
     if (route.selection.outcome == SELECTION_LOOPS)
         break_loop(router, route.selection.source, settings);
     follow_microphone(router, &route);
     virtual_source_update(&router->clean_mic, route.clean_mic, settings->make_default);
-    int64_t retry_ns = connect_ports(router, &route, has_recorder, settings);
-    int64_t wake_up_ns = retry_ns ? retry_ns : route.selection.ask_again_ns;
-    if (wake_up_ns)
-        timer_start_at(&router->wake_up, wake_up_ns);
-    else
-        timer_stop(&router->wake_up);
+    wake_up_by(router, connect_ports(router, &route, has_recorder, settings));
+    wake_up_by(router, route.selection.ask_again_ns);
+    if (route.is_recorded && running_until != INT64_MAX)
+        wake_up_by(router, running_until);
     return route;
 }
 

@@ -18,6 +18,7 @@ Events = Iterable[tuple[float, bool]]
 # A fake microphone has no capture delay, so a block is handed over before its last sample's time
 # has come. Events go out this far ahead of their stamps, or they would all be late.
 _EVENT_LEAD_SECONDS = 0.25
+_AU_HEADER_BYTES = 24
 _numbers = itertools.count()
 _P = TypeVar("_P", bound="_Probe")
 
@@ -121,7 +122,7 @@ def play(
 
 
 def measure_delay(box: Sandbox) -> int | None:
-    """The frames between the microphone and Clean Mic while noise plays, or None after a dropout."""
+    """Frames from the microphone to Clean Mic while noise plays, or None after a dropout."""
     with Probe(box, [FAKE_MIC, CLEAN_MIC], 0.6) as probe:
         probe.start()
         probe.finish()
@@ -151,7 +152,9 @@ class Recorder:
                 stdout=output,
                 urgent=True,
             )
-        wait_until(self.frames, f"sound from {program}")
+        wait_until(lambda: self._path.stat().st_size > _AU_HEADER_BYTES, f"sound from {program}")
+        # Newer versions of pw-record write an AU header even to a pipe.
+        self._header = _AU_HEADER_BYTES if self._path.read_bytes().startswith(b"dns.") else 0
 
     def __enter__(self) -> "Recorder":
         return self
@@ -163,11 +166,12 @@ class Recorder:
         stop(self.process)
 
     def frames(self) -> int:
-        return self._path.stat().st_size // 4
+        return (self._path.stat().st_size - self._header) // 4
 
     def samples(self, start: int = 0) -> Samples:
         """What has been recorded so far, from frame `start`."""
-        return np.fromfile(self._path, np.float32, self.frames() - start, offset=4 * start)
+        offset = self._header + 4 * start
+        return np.fromfile(self._path, np.float32, self.frames() - start, offset=offset)
 
     def listen(self, frames: int) -> Samples:
         """Wait for the next `frames`, and return them."""

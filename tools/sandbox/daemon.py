@@ -48,7 +48,7 @@ class Daemon:
             self._bus.close()
         self._bus = None
 
-    def call(self, method: str, *arguments: object, interface: str = NAME) -> Any:
+    def call(self, method: str, *arguments: object, interface: str = NAME) -> Any:  # noqa: ANN401
         if self._bus is None:
             self._bus = dbus.bus.BusConnection(self.box.bus_address)
             self._bus.set_exit_on_disconnect(False)
@@ -62,7 +62,7 @@ class Daemon:
             self._disconnect()
             return {}
 
-    def __getitem__(self, name: str) -> Any:
+    def __getitem__(self, name: str) -> Any:  # noqa: ANN401
         return self.properties()[name]
 
     def wait_for(self, **wanted: object) -> None:

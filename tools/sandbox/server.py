@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 BUILD = Path(os.environ.get("CLEANMIC_BUILD", Path(__file__).parents[2] / "build")).resolve()
 CLEAN_MIC = "clean_mic"
@@ -115,15 +115,22 @@ class Sandbox:
         path.write_text(text)
         return path
 
-    def spawn(self, *command: Argument, urgent: bool = False, **options: Any) -> Process:
+    def spawn(
+        self,
+        *command: Argument,
+        urgent: bool = False,
+        stdin: int = subprocess.DEVNULL,
+        stdout: int | IO[bytes] | None = None,
+    ) -> Process:
         """Start a program that ends with the sandbox. Its output goes to `log()`.
 
         An `urgent` one gets realtime priority where that is allowed, so that a busy machine does
         not make it drop audio.
         """
         with (self.folder / f"{Path(str(command[0])).name}.log").open("ab") as log:
-            defaults = {"env": self.env, "stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            process: Process = subprocess.Popen(list(map(str, command)), **defaults | options)
+            process = subprocess.Popen(
+                list(map(str, command)), env=self.env, stdin=stdin, stdout=stdout or log, stderr=log
+            )
         if urgent:
             with contextlib.suppress(PermissionError, ProcessLookupError):
                 os.sched_setscheduler(process.pid, os.SCHED_FIFO, os.sched_param(5))
@@ -214,7 +221,8 @@ class Sandbox:
 
     def objects(self, kind: str) -> list[dict[str, Any]]:
         """What pw-dump says of each "Node", "Port" or "Link"."""
-        text, found = self.run("pw-dump", "--no-colors").strip(), {}
+        text = self.run("pw-dump", "--no-colors").strip()
+        found: dict[int, dict[str, Any]] = {}
         while text:  # a change during the dump adds a further array
             batch, end = json.JSONDecoder().raw_decode(text)
             found |= {item["id"]: item for item in batch}
