@@ -51,6 +51,15 @@ def test_scenario_06_a_reload_changes_what_is_asked_of_the_service(keys, daemon)
         wait_until(lambda: list(keys.clients.values()) == wanted, "the new subscription")
 
 
+def test_a_brief_pause_of_the_graph_is_no_new_recording(box, keys, daemon):
+    with call(daemon) as recorder:
+        clients = set(keys.clients)
+        for quantum in 256, 2048:
+            box.set_quantum(quantum, forced=True)
+            recorder.listen(box.rate // 4)
+        assert set(keys.clients) == clients
+
+
 def test_garbage_costs_only_the_connection(box, keys, daemon):
     random = np.random.default_rng(0)
     with call(daemon) as recorder, hum(box):

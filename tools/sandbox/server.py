@@ -186,8 +186,10 @@ class Sandbox:
         time.sleep(seconds)
         process.send_signal(signal.SIGCONT)
 
-    def set_quantum(self, frames: int) -> None:
-        self.run("pw-metadata", "-n", "settings", 0, "clock.force-quantum", frames)
+    def set_quantum(self, frames: int, forced: bool = False) -> None:
+        """Forcing it pauses the graph on PipeWire 1.4, and overrules later unforced changes."""
+        for key in ["force-quantum"] if forced else ["max-quantum", "min-quantum"]:
+            self.run("pw-metadata", "-n", "settings", 0, f"clock.{key}", frames)
 
     def add_device(self, name: str, channels: int, properties: dict[str, object]) -> None:
         properties = {
