@@ -2,6 +2,18 @@ pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3f)
 
 add_library(cleanmic_dsp STATIC
     cleaner.c
+    fusion/aligner.c
+    fusion/channel_model.c
+    fusion/clack_detector.c
+    fusion/direct_filter.c
+    fusion/downmix.c
+    fusion/fusion.c
+    fusion/interferer.c
+    fusion/moments.c
+    fusion/sensor.c
+    fusion/speech_detector.c
+    fusion/tracking_filter.c
+    fusion/trust.c
     imputation/gap_estimator.c
     imputation/imputer.c
     imputation/speech_prior.c

@@ -2,6 +2,7 @@
 #include "dsp/cleaner.h"
 
 #include "dsp/denormals.h"
+#include "dsp/fusion/fusion.h"
 #include "dsp/imputation/imputer.h"
 #include "dsp/mask/mask.h"
 #include "dsp/remover.h"
@@ -22,6 +23,7 @@ struct cleaner {
     struct key_timeline keys;
     struct lag_tracker lag;
     struct remover *remover;
+    struct fusion *fusion; /* NULL without a bone sensor */
     struct repair repair;
     struct synthesis *synthesis;
     struct stroke_log strokes;
@@ -55,6 +57,11 @@ static bool create_parts(struct cleaner *cleaner, const struct cleaner_setup *se
     cleaner->remover = create_remover(setup->method, shape);
     if (!cleaner->remover)
         return false;
+    if (setup->fusion != CLEANER_FUSION_OFF) {
+        cleaner->fusion = fusion_create(setup, cleaner->remover->lookahead);
+        if (!cleaner->fusion)
+            return false;
+    }
     cleaner->stft = stft_create(shape, cleaner->remover->stft_depth);
     cleaner->synthesis = synthesis_create(shape);
     cleaner->repair.frame = calloc(spectra_length, sizeof(float complex));
@@ -93,6 +100,7 @@ void cleaner_destroy(struct cleaner *cleaner)
     free(cleaner->repair.frame);
     synthesis_destroy(cleaner->synthesis);
     stft_destroy(cleaner->stft);
+    fusion_destroy(cleaner->fusion);
     if (cleaner->remover)
         cleaner->remover->destroy(cleaner->remover);
     free(cleaner);
@@ -107,6 +115,8 @@ void cleaner_reset(struct cleaner *cleaner)
     key_timeline_init(&cleaner->keys, cleaner->rate);
     lag_tracker_restart(&cleaner->lag, cleaner->shape);
     cleaner->remover->reset(cleaner->remover);
+    if (cleaner->fusion)
+        fusion_reset(cleaner->fusion);
     synthesis_reset(cleaner->synthesis);
 }
 
@@ -136,6 +146,8 @@ static void process_hop(struct cleaner *cleaner, const struct cleaner_block *blo
     struct repair *repair = &cleaner->repair;
     repair->has_frame = repair->has_previous = false;
     cleaner->remover->repair(cleaner->remover, &input, repair);
+    if (cleaner->fusion)
+        fusion_apply(cleaner->fusion, cleaner->stft, frame, repair);
 
     if (repair->has_previous)
         synthesis_replace_late(cleaner->synthesis, cleaner->stft, frame - 1, repair->previous);
@@ -167,6 +179,8 @@ void cleaner_process(struct cleaner *cleaner, const struct cleaner_block *block)
         const size_t count = left < hop - filled ? left : hop - filled;
 
         stft_append(cleaner->stft, block->input + done * channels, count);
+        if (cleaner->fusion)
+            fusion_append(cleaner->fusion, block->bone ? block->bone + done : NULL, count);
         memcpy(block->output + done * channels, cleaner->ready + filled * channels,
                count * channels * sizeof *block->output);
         done += count;
@@ -187,9 +201,12 @@ unsigned cleaner_delay(const struct cleaner *cleaner)
 
 struct cleaner_report cleaner_report(const struct cleaner *cleaner)
 {
-    return (struct cleaner_report){
+    struct cleaner_report report = {
         .strokes = cleaner->strokes.count,
         .lag_known = cleaner->lag.known,
         .lag_seconds = (float)lag_tracker_samples(&cleaner->lag) / (float)cleaner->rate,
     };
+    if (cleaner->fusion)
+        fusion_report(cleaner->fusion, &report);
+    return report;
 }

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 
 #define STFT_DEPTH 16
+/* The mean logarithm of a Gaussian bin's magnitude lies this far below that of its RMS. */
+#define LOG_MEAN_TO_RMS 0.4164F
 
 struct imputer {
     struct remover remover;
@@ -35,7 +37,7 @@ SIMD_CLONES static void impose_magnitudes(struct imputer *imputer, float complex
     const size_t bins = imputer->shape.bins;
     float *restrict gains = imputer->gains;
     for (size_t k = 0; k < bins; k++)
-        gains[k] = lesser(1, fast_exp2(logs[k] - fast_log2(power[k]) / 2));
+        gains[k] = lesser(1, fast_exp2(LOG_MEAN_TO_RMS + logs[k] - fast_log2(power[k]) / 2));
     for (size_t channel = 0; channel < imputer->shape.channels; channel++)
         for (size_t k = 0; k < bins; k++)
             repaired[channel * bins + k] = gains[k] * heard[channel * bins + k];

@@ -6,11 +6,19 @@
 
 #define PREDICTOR_DISTANCE 2 /* the paper's tau */
 #define STROKE_REACH 1       /* the paper's l */
+#define STROKE_FRAMES (2 * STROKE_REACH + 1)
 #define EVENT_SEARCH_FRAMES 6
 #define SOUND_SEARCH_FRAMES 3
 #define WEIGHED_BINS (16000 / STFT_BIN_HZ)
-/* The paper's T, for one bin. Steady noise has about -0.3. */
-#define SOUND_THRESHOLD (-20.0F)
+
+/* Likelihoods, for one bin. Steady noise has about -0.3. */
+#define SOUND_THRESHOLD (-20.0F) /* the paper's T */
+#define EVENT_THRESHOLD (-2.0F)  /* above this, the key made no sound */
+
+/* A stroke's tail lasts while its level falls and is still 3 dB above the frame before it. */
+#define LONGEST_TAIL 4
+#define TAIL_BINS (8000 / STFT_BIN_HZ)
+#define TAIL_EXCESS 1.0F /* log2 of power */
 
 void stroke_finder_init(struct stroke_finder *finder, struct stft_shape shape)
 {
@@ -30,22 +38,37 @@ SIMD_CLONES static float mean_log_likelihood(const float *power, const float *be
     return -sum / (float)bins;
 }
 
+SIMD_CLONES static float mean_log_power(const float *power, size_t bins)
+{
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t k = 0; k < bins; k++)
+        sum += fast_log2(power[k]);
+    return sum / (float)bins;
+}
+
+static size_t bins_up_to(const struct stroke_finder *finder, size_t limit)
+{
+    return finder->shape.bins < limit ? finder->shape.bins : limit;
+}
+
 static float likelihood_of(const struct stroke_finder *finder, struct stft *stft, int64_t frame)
 {
     return mean_log_likelihood(
         stft_power(stft, frame), stft_power(stft, frame - PREDICTOR_DISTANCE),
-        stft_power(stft, frame + PREDICTOR_DISTANCE),
-        finder->shape.bins < WEIGHED_BINS ? finder->shape.bins : WEIGHED_BINS);
+        stft_power(stft, frame + PREDICTOR_DISTANCE), bins_up_to(finder, WEIGHED_BINS));
+}
+
+static float level_of(const struct stroke_finder *finder, struct stft *stft, int64_t frame)
+{
+    return mean_log_power(stft_power(stft, frame), bins_up_to(finder, TAIL_BINS));
 }
 
 static bool is_claimed(const struct stroke_finder *finder, size_t search_count, int64_t frame)
 {
-    for (size_t i = 0; i < search_count; i++) {
-        const struct stroke_search *search = &finder->searches[i];
-        if (search->found && frame >= search->centre - STROKE_REACH &&
-            frame <= search->centre + STROKE_REACH)
+    for (size_t i = 0; i < search_count; i++)
+        if (frame >= finder->searches[i].start && frame < finder->searches[i].end)
             return true;
-    }
     return false;
 }
 
@@ -58,7 +81,7 @@ static void open_search(struct stroke_finder *finder, int64_t first, int64_t las
 {
     if (finder->search_count < STROKE_FINDER_MOST_SEARCHES && first <= last)
         finder->searches[finder->search_count++] =
-            (struct stroke_search){.next = first, .last = last};
+            (struct stroke_search){.next = first, .last = last, .likelihood = EVENT_THRESHOLD};
 }
 
 static void open_event_searches(struct stroke_finder *finder, const struct remover_input *input,
@@ -94,11 +117,24 @@ static void continue_search(struct stroke_finder *finder, size_t index, struct s
         if (is_claimed(finder, index, search->next))
             continue;
         const float likelihood = likelihood_of(finder, stft, search->next);
-        if (!search->found || likelihood < search->likelihood) {
-            search->found = true;
-            search->centre = search->next;
+        if (likelihood < search->likelihood) {
             search->likelihood = likelihood;
+            search->start = search->next - STROKE_REACH;
+            search->end = search->start + STROKE_FRAMES;
+            search->in_tail = true;
         }
+    }
+}
+
+static void follow_tail(const struct stroke_finder *finder, struct stroke_search *search,
+                        struct stft *stft, int64_t newest)
+{
+    while (search->in_tail && search->end <= newest) {
+        const float level = level_of(finder, stft, search->end);
+        search->in_tail = search->end - search->start < STROKE_FRAMES + LONGEST_TAIL &&
+                          level < level_of(finder, stft, search->end - 1) &&
+                          level > level_of(finder, stft, search->start - 1) + TAIL_EXCESS;
+        search->end += search->in_tail;
     }
 }
 
@@ -108,12 +144,11 @@ static void log_and_retire(struct stroke_finder *finder, const struct remover_in
     size_t kept = 0;
     for (size_t i = 0; i < finder->search_count; i++) {
         struct stroke_search search = finder->searches[i];
-        if (search.found && !search.logged && search.centre - STROKE_REACH <= input->frame) {
+        if (!search.logged && search.start < search.end && search.start <= input->frame) {
             search.logged = true;
-            stroke_log_add(input->strokes, (search.centre - STROKE_REACH - 1) * hop,
-                           (search.centre + STROKE_REACH + 1) * hop);
+            stroke_log_add(input->strokes, (search.start - 1) * hop, search.end * hop);
         }
-        if (search.last + STROKE_REACH + STROKE_FINDER_HISTORY >= input->frame)
+        if (search.last + STROKE_REACH + LONGEST_TAIL + STROKE_FINDER_HISTORY >= input->frame)
             finder->searches[kept++] = search;
     }
     finder->search_count = kept;
@@ -121,11 +156,14 @@ static void log_and_retire(struct stroke_finder *finder, const struct remover_in
 
 void stroke_finder_advance(struct stroke_finder *finder, const struct remover_input *input)
 {
-    const int64_t newest_weighable = input->frame + STROKE_FINDER_LOOKAHEAD - PREDICTOR_DISTANCE;
+    const int64_t newest = input->frame + STROKE_FINDER_LOOKAHEAD;
+    const int64_t newest_weighable = newest - PREDICTOR_DISTANCE;
     open_event_searches(finder, input, newest_weighable);
     if (!input->has_key_times)
         open_sound_search(finder, input->stft, newest_weighable);
-    for (size_t i = 0; i < finder->search_count; i++)
+    for (size_t i = 0; i < finder->search_count; i++) {
         continue_search(finder, i, input->stft, newest_weighable);
+        follow_tail(finder, &finder->searches[i], input->stft, newest);
+    }
     log_and_retire(finder, input);
 }

@@ -15,9 +15,10 @@
 struct stroke_search {
     int64_t next; /* the first frame that is not weighed yet */
     int64_t last;
-    int64_t centre; /* the least likely so far, if `found` */
-    float likelihood;
-    bool found;
+    float likelihood; /* the least so far */
+    int64_t start;    /* the stroke's frames, [start, end); none until one is found */
+    int64_t end;
+    bool in_tail;
     bool logged;
 };
 

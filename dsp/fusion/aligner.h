@@ -1,0 +1,46 @@
+/* Finds and follows how far the sensor is behind the air microphone.
+ *
+ * Whitened spectra are correlated at whole frames of lag. The energy of those cross-spectra peaks
+ * at the offset, to within a millisecond or two, whatever the polarity and the sensor's own phase;
+ * and unlike a cross-correlation it does not peak again at each period of the pitch. From there,
+ * the slope of the phase follows the drift of the two clocks. */
+#pragma once
+
+#include "dsp/fusion/band.h"
+
+#define ALIGNER_BINS 32
+#define ALIGNER_REACH 10 /* frames either way */
+#define ALIGNER_LAGS (2 * ALIGNER_REACH + 1)
+#define ALIGNER_HISTORY 16
+
+struct whitened_frame {
+    float complex air[ALIGNER_BINS];
+    float complex bone[ALIGNER_BINS];
+};
+
+struct correlation {
+    struct whitened_frame history[ALIGNER_HISTORY];
+    float complex cross[ALIGNER_LAGS][ALIGNER_BINS];
+    unsigned frames;
+    unsigned weighed;
+    unsigned weighed_in_speech;
+    float weight;
+    float slip;          /* in hops: how far the delay has moved, and the offset has not */
+    float chance_energy; /* of a cross-spectrum, if the frames were unrelated */
+};
+
+struct aligner {
+    float hop;
+    float latest; /* the largest offset that can be waited for, in samples */
+    float offset;
+    float
+        unmet; /* how far the sensor is behind that offset, if it is later than `latest`; else 0 */
+    bool locked; /* the sensor follows the air at this offset */
+    struct correlation correlation;
+};
+
+void aligner_init(struct aligner *aligner, unsigned hop, float latest);
+
+/* Takes each frame in turn, cut at the present offset; only those in which the sensor is `active`
+ * count. Returns true if the offset jumped, which voids what was learned at the old one. */
+bool aligner_update(struct aligner *aligner, const struct observation *observation, bool active);

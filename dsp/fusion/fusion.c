@@ -1,0 +1,261 @@
+/* Each frame is observed as soon as the sensor has delivered it, up to one frame early. When its
+ * turn comes, the models learn from it and a filter is designed for it. */
+#include "dsp/fusion/fusion.h"
+
+#include "dsp/fusion/aligner.h"
+#include "dsp/fusion/clack_detector.h"
+#include "dsp/fusion/direct_filter.h"
+#include "dsp/fusion/downmix.h"
+#include "dsp/fusion/interferer.h"
+#include "dsp/fusion/sensor.h"
+#include "dsp/fusion/speech_detector.h"
+#include "dsp/fusion/tracking_filter.h"
+#include "dsp/fusion/trust.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A window's last quarter of a hop holds under 1% of its energy, and may be missing. */
+#define TOLERATED_LATENESS 0.25F
+#define FRAMES_PER_FIT 4
+#define FRAMES_TO_KNOW_WEARER 8
+/* Between these shares of the wearer's level, the interferer becomes worth removing. */
+#define QUIET_ROOM 0.0005F
+#define NOISY_ROOM 0.002F
+
+struct fusion {
+    struct cleaner_setup setup;
+    struct stft_shape shape;
+    unsigned lookahead;
+    struct sensor *sensor;
+    struct aligner aligner;
+    struct downmix downmix;
+
+    struct observation observations[2];
+    int64_t observed; /* the newest frame */
+    struct clack_detector clacks;
+    struct speech_detector detector;
+    struct trust trust;
+    bool locked_in_opening;
+
+    struct moments_window speech;
+    struct moments_window pauses;
+    struct channel_model model;
+    struct interferer interferer;
+    struct wearer_levels wearer;
+    struct tracking_filter tracking;
+    bool changed_last_frame;
+};
+
+struct fusion *fusion_create(const struct cleaner_setup *setup, unsigned lookahead)
+{
+    struct fusion *fusion = calloc(1, sizeof *fusion);
+    if (!fusion)
+        return NULL;
+    fusion->setup = *setup;
+    fusion->shape = stft_shape_for(setup->rate, setup->channels);
+    fusion->lookahead = lookahead;
+    fusion->sensor = sensor_create(fusion->shape.hop);
+    if (!fusion->sensor) {
+        free(fusion);
+        return NULL;
+    }
+    trust_init(&fusion->trust, true);
+    return fusion;
+}
+
+void fusion_destroy(struct fusion *fusion)
+{
+    if (!fusion)
+        return;
+    sensor_destroy(fusion->sensor);
+    free(fusion);
+}
+
+static void fit_model(struct fusion *fusion)
+{
+    channel_model_fit_pauses(&fusion->model, &fusion->pauses, fusion->setup.models_leakage);
+    channel_model_fit_speech(&fusion->model, &fusion->speech);
+}
+
+static void forget_channels(struct fusion *fusion)
+{
+    moments_clear(&fusion->speech);
+    moments_clear(&fusion->pauses);
+    memset(&fusion->tracking, 0, sizeof fusion->tracking);
+    fit_model(fusion);
+}
+
+void fusion_reset(struct fusion *fusion)
+{
+    sensor_reset(fusion->sensor);
+    aligner_init(&fusion->aligner, fusion->shape.hop,
+                 ((float)fusion->lookahead + TOLERATED_LATENESS) * (float)fusion->shape.hop);
+    downmix_init(&fusion->downmix, fusion->shape);
+    clack_detector_init(&fusion->clacks, fusion->shape.hop);
+    interferer_init(&fusion->interferer);
+    /* The sensor may have been taken off since it was last heard. */
+    trust_init(&fusion->trust, fusion->trust.trusted && !fusion->trust.proven);
+    fusion->detector = (struct speech_detector){0};
+    fusion->wearer = (struct wearer_levels){0};
+    fusion->locked_in_opening = false;
+    fusion->observed = 0;
+    fusion->changed_last_frame = false;
+    forget_channels(fusion);
+}
+
+void fusion_append(struct fusion *fusion, const float *bone, size_t count)
+{
+    sensor_append(fusion->sensor, bone, count);
+}
+
+static struct observation *observation_of(struct fusion *fusion, int64_t frame)
+{
+    return &fusion->observations[frame % 2];
+}
+
+static int64_t window_start(const struct fusion *fusion, int64_t frame)
+{
+    return (frame - 1) * fusion->shape.hop + lrintf(fusion->aligner.offset);
+}
+
+/* Until the wearer has been heard, the sensor is assumed to be about as sensitive as the air, so
+ * that a fainter signal is a leak. But a leak would have been there from the start. */
+static struct wearer_levels assumed_wearer(const struct fusion *fusion, float air)
+{
+    if (fusion->wearer.is_known || !fusion->trust.trusted ||
+        (fusion->aligner.locked && !fusion->locked_in_opening))
+        return fusion->wearer;
+    const float level = greater(air, voice_level(fusion->interferer.power));
+    return (struct wearer_levels){.air = level, .bone = level};
+}
+
+static void observe(struct fusion *fusion, struct stft *stft, int64_t frame)
+{
+    struct observation *observation = observation_of(fusion, frame);
+    const int64_t start = window_start(fusion, frame);
+    const bool air_in_range =
+        downmix_take(&fusion->downmix, stft_spectra(stft, frame), fusion->shape.channels,
+                     observation->air, observation->air_power);
+    const bool bone_in_range =
+        downmix_take(&fusion->downmix, sensor_spectrum(fusion->sensor, start), 1, observation->bone,
+                     observation->bone_power);
+    observation->is_in_range = air_in_range && bone_in_range;
+    observation->is_clack = false;
+    fusion->observed = frame;
+
+    if (fusion->setup.removes_clacks)
+        clack_detector_update(&fusion->clacks, &fusion->model, observation);
+    speech_detector_update(&fusion->detector, &fusion->model,
+                           assumed_wearer(fusion, voice_level(observation->air_power)),
+                           observation);
+    if (aligner_update(
+            &fusion->aligner, observation,
+            (fusion->wearer.is_known ? observation->is_speech : fusion->detector.is_active) &&
+                !observation->is_clack))
+        forget_channels(fusion);
+    fusion->locked_in_opening |= fusion->aligner.locked && fusion->trust.opening_left > 0;
+}
+
+static void learn(struct fusion *fusion, const struct observation *observation,
+                  const float complex *spectra)
+{
+    interferer_update(&fusion->interferer, observation);
+    if (observation->is_clack)
+        return;
+    if (observation->is_speech) {
+        moments_add(&fusion->speech, observation);
+        downmix_learn(&fusion->downmix, spectra, observation->air);
+        if (fusion->aligner.locked && fusion->speech.frames >= FRAMES_TO_KNOW_WEARER)
+            fusion->wearer = (struct wearer_levels){voice_level(fusion->speech.mean.air),
+                                                    voice_level(fusion->speech.mean.bone), true};
+    } else if (observation->is_pause) {
+        moments_add(&fusion->pauses, observation);
+    }
+    if (fusion->observed % FRAMES_PER_FIT == 0)
+        fit_model(fusion);
+}
+
+/* From 0 to 1. In a quiet room there is nothing to gain, and the voice stays as it is. */
+static float need_for_fusion(const struct fusion *fusion)
+{
+    if (!fusion->wearer.is_known)
+        return fusion->trust.others > 0 || fusion->trust.opening_left > 0 ? 1 : 0;
+    const float share = voice_level(fusion->interferer.power) / fusion->wearer.air;
+    return clamp((share - QUIET_ROOM) / (NOISY_ROOM - QUIET_ROOM), 0, 1);
+}
+
+static bool is_usable(struct fusion *fusion, const struct observation *observation,
+                      const struct observation *newest)
+{
+    if (fusion->aligner.unmet > 0) {
+        trust_miss_frame(&fusion->trust, CLEANER_BONE_UNWORN);
+        return false;
+    }
+    const struct trust_evidence evidence = {
+        .is_speech = observation->is_speech,
+        .speech_begins = newest->is_speech,
+        .follows_air = fusion->aligner.locked,
+        .air = voice_level(newest->air_power),
+        .wearer = fusion->wearer.air,
+        .others = voice_level(fusion->interferer.power),
+    };
+    const bool was_trusted = fusion->trust.trusted;
+    const bool usable = trust_update(&fusion->trust, &evidence);
+    /* What was taken for a leak may have been the wearer, in a faint sensor. */
+    if (was_trusted && !fusion->trust.trusted && !fusion->wearer.is_known)
+        forget_channels(fusion);
+    return usable && observation->is_in_range;
+}
+
+void fusion_apply(struct fusion *fusion, struct stft *stft, int64_t frame, struct repair *repair)
+{
+    if (frame < 1)
+        return;
+    /* A late repair would add to what fusion has already changed. */
+    repair->has_previous &= !fusion->changed_last_frame;
+    fusion->changed_last_frame = false;
+
+    const enum cleaner_bone_state sensor =
+        sensor_state(fusion->sensor, window_start(fusion, frame));
+    if (sensor != CLEANER_BONE_UNWORN) {
+        trust_miss_frame(&fusion->trust, sensor);
+        return;
+    }
+    if (fusion->observed < frame)
+        observe(fusion, stft, frame);
+    if (fusion->aligner.offset + (float)fusion->shape.hop <= fusion->aligner.latest)
+        observe(fusion, stft, frame + 1);
+    struct observation *observation = observation_of(fusion, frame);
+    const struct observation *newest = observation_of(fusion, fusion->observed);
+    const struct observation *next = newest != observation ? newest : NULL;
+    const float complex *spectra = repair->has_frame ? repair->frame : stft_spectra(stft, frame);
+    if (repair->has_frame)
+        downmix_take(&fusion->downmix, spectra, fusion->shape.channels, observation->air,
+                     observation->air_power);
+    learn(fusion, observation, spectra);
+
+    const bool direct = fusion->setup.fusion == CLEANER_FUSION_DIRECT;
+    const float share =
+        is_usable(fusion, observation, newest) ? (direct ? 1 : need_for_fusion(fusion)) : 0;
+    if (share == 0) {
+        memset(&fusion->tracking, 0, sizeof fusion->tracking);
+        return;
+    }
+    struct band_filter filter;
+    if (direct)
+        direct_filter_design(&filter, &fusion->model, observation);
+    else
+        tracking_filter_design(&fusion->tracking, &filter,
+                               &(struct tracking_input){observation, next, &fusion->model,
+                                                        &fusion->speech.mean, &fusion->interferer});
+    downmix_apply(&fusion->downmix, &filter, share, spectra, repair->frame);
+    repair->has_frame = fusion->changed_last_frame = true;
+}
+
+void fusion_report(const struct fusion *fusion, struct cleaner_report *report)
+{
+    report->bone_state = fusion->trust.state;
+    report->bone_offset_seconds =
+        (fusion->aligner.offset + fusion->aligner.unmet) / (float)fusion->setup.rate;
+}

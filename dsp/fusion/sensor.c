@@ -1,0 +1,95 @@
+#include "dsp/fusion/sensor.h"
+
+#include <stdlib.h>
+
+#define SILENT_POWER 1e-11F /* -110 dB of full scale */
+
+struct sensor {
+    unsigned hop;
+    struct stft *history; /* only its samples are used */
+    struct stft *window;  /* is given each window's samples anew */
+    int64_t windows;
+    float *zeros;
+    int64_t appended;
+    int64_t missing_until;
+};
+
+struct sensor *sensor_create(unsigned hop)
+{
+    struct sensor *sensor = calloc(1, sizeof *sensor);
+    if (!sensor)
+        return NULL;
+    const struct stft_shape shape = stft_shape_for(hop * STFT_HOPS_PER_SECOND, 1);
+    sensor->hop = hop;
+    sensor->history = stft_create(shape, SENSOR_HISTORY_HOPS);
+    sensor->window = stft_create(shape, 2);
+    sensor->zeros = calloc(hop, sizeof *sensor->zeros);
+    if (!sensor->history || !sensor->window || !sensor->zeros) {
+        sensor_destroy(sensor);
+        return NULL;
+    }
+    return sensor;
+}
+
+void sensor_destroy(struct sensor *sensor)
+{
+    if (!sensor)
+        return;
+    free(sensor->zeros);
+    stft_destroy(sensor->window);
+    stft_destroy(sensor->history);
+    free(sensor);
+}
+
+void sensor_reset(struct sensor *sensor)
+{
+    stft_reset(sensor->history);
+    sensor->appended = 0;
+    sensor->missing_until = 0;
+}
+
+void sensor_append(struct sensor *sensor, const float *samples, size_t count)
+{
+    stft_append(sensor->history, samples ? samples : sensor->zeros, count);
+    sensor->appended += (int64_t)count;
+    if (!samples)
+        sensor->missing_until = sensor->appended;
+}
+
+/* Measured from the first sample, so that a constant is silence too. */
+SIMD_CLONES static bool is_silent(const float *samples, size_t count)
+{
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t n = 0; n < count; n++)
+        sum += (samples[n] - samples[0]) * (samples[n] - samples[0]);
+    return sum < SILENT_POWER * (float)count;
+}
+
+enum cleaner_bone_state sensor_state(const struct sensor *sensor, int64_t start)
+{
+    const int64_t newest = sensor->appended / sensor->hop - 1;
+    const int64_t nearest = start > 0 ? (start + sensor->hop / 2) / sensor->hop : 0;
+    const int64_t hop = nearest < newest ? nearest : newest;
+    if (!is_silent(stft_samples(sensor->history, hop), sensor->hop))
+        return CLEANER_BONE_UNWORN;
+    return sensor->missing_until > hop * sensor->hop ? CLEANER_BONE_ABSENT : CLEANER_BONE_SILENT;
+}
+
+static const float *samples_from(const struct sensor *sensor, int64_t sample, size_t within_hop)
+{
+    if (sample < 0 || sample >= sensor->appended)
+        return sensor->zeros;
+    return stft_samples(sensor->history, sample / sensor->hop) + within_hop;
+}
+
+const float complex *sensor_spectrum(struct sensor *sensor, int64_t start)
+{
+    const int64_t hop = sensor->hop;
+    const int64_t skipped = (start % hop + hop) % hop;
+    for (int64_t half = start; half < start + 2 * hop; half += hop) {
+        stft_append(sensor->window, samples_from(sensor, half, skipped), hop - skipped);
+        stft_append(sensor->window, samples_from(sensor, half + hop - skipped, 0), skipped);
+    }
+    return stft_spectra(sensor->window, 2 * sensor->windows++ + 1);
+}

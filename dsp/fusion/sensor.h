@@ -1,0 +1,23 @@
+/* The bone sensor's recent samples, and their spectrum at any offset from the air's frames. */
+#pragma once
+
+#include "dsp/cleaner.h"
+#include "dsp/fusion/band.h"
+
+/* How many hops before the newest sample a window can start. */
+#define SENSOR_HISTORY_HOPS 32
+
+struct sensor;
+
+struct sensor *sensor_create(unsigned hop);
+void sensor_destroy(struct sensor *sensor);
+void sensor_reset(struct sensor *sensor);
+
+/* No more than fill the current hop. NULL stands for missing samples. */
+void sensor_append(struct sensor *sensor, const float *samples, size_t count);
+
+/* Of the hop from about sample `start`: absent, silent, or else CLEANER_BONE_UNWORN. */
+enum cleaner_bone_state sensor_state(const struct sensor *sensor, int64_t start);
+
+/* The spectrum of two hops from sample `start`. What has not arrived yet counts as silence. */
+const float complex *sensor_spectrum(struct sensor *sensor, int64_t start);

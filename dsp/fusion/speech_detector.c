@@ -1,0 +1,43 @@
+#include "dsp/fusion/speech_detector.h"
+
+#define LEAST_OVER_FLOOR 10.0F
+/* A held note is no floor, however long it lasts. */
+#define HIGHEST_FLOOR 0.05F
+/* Speech is what is left of the bone without the leak. It must be at least this share of: */
+#define SHARE_OF_BONE 0.2F
+#define SHARE_OF_USUAL 0.005F  /* the wearer's usual level in the sensor */
+#define SHARE_OF_EXPECTED 0.1F /* what the sensor would hold if the air were the wearer */
+
+#define LARGEST_LEAK 0.04F    /* of that too */
+#define LEAST_ACTIVITY 0.001F /* of the wearer's usual level */
+
+SIMD_CLONES static float level_without_leak(const struct channel_model *model,
+                                            const struct observation *observation)
+{
+    float power[VOICE_END_BIN];
+    for (size_t k = VOICE_FIRST_BIN; k < VOICE_END_BIN; k++)
+        power[k] =
+            squared_magnitude(observation->bone[k] - model->leakage[k] * observation->air[k]);
+    return voice_level(power);
+}
+
+void speech_detector_update(struct speech_detector *detector, const struct channel_model *model,
+                            struct wearer_levels wearer, struct observation *observation)
+{
+    const float bone = voice_level(observation->bone_power);
+    const float own = lesser(bone, level_without_leak(model, observation));
+    const float expected =
+        voice_level(observation->air_power) * wearer.bone / (wearer.air + BAND_LEAST_POWER);
+    /* What is left of a clack's frame is too empty to say anything of the floor. */
+    if (!observation->is_clack)
+        noise_floor_update(&detector->floor, bone);
+    const float over_floor = LEAST_OVER_FLOOR * noise_floor_level(&detector->floor);
+    const float least =
+        wearer.is_known ? lesser(over_floor, HIGHEST_FLOOR * wearer.bone) : over_floor;
+
+    detector->is_active = bone > least && bone > LEAST_ACTIVITY * wearer.bone;
+    observation->is_speech = own > least && own > SHARE_OF_BONE * bone &&
+                             own > SHARE_OF_USUAL * wearer.bone &&
+                             own > SHARE_OF_EXPECTED * lesser(expected, wearer.bone);
+    observation->is_pause = !observation->is_speech && bone < least + LARGEST_LEAK * expected;
+}
