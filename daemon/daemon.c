@@ -75,6 +75,7 @@ static void publish(struct daemon *daemon, const struct route *route, bool is_co
                                 .settings_error = daemon->settings_error.message,
                                 .route = route,
                                 .is_connecting = is_connecting,
+                                .is_system = daemon->options.is_system,
                                 .keys = &daemon->keys,
                                 .figures = &daemon->slow_clock.figures,
                                 .delay = (double)daemon->tuning.delay_ns / NS_PER_SECOND,
@@ -154,6 +155,8 @@ static void adopt_settings(struct daemon *daemon, const struct settings *loaded)
         merged.method = daemon->settings.method;
     if (spa_streq(loaded->microphone, daemon->from_files.microphone))
         memcpy(merged.microphone, daemon->settings.microphone, sizeof merged.microphone);
+    else if (daemon->is_ready)
+        selector_release(&daemon->selector);
     daemon->from_files = *loaded;
     daemon->settings = merged;
 }

@@ -11,6 +11,7 @@ struct router {
     struct engine *engine;
     struct selector *selector;
     struct links links;
+    struct pw_proxy *bypass;
     struct headset_request headset;
     struct timer wake_up;
     int64_t wake_up_ns;
@@ -43,6 +44,8 @@ void router_destroy(struct router *router)
         return;
     headset_request_set(&router->headset, NULL);
     links_apply(&router->links, &(struct link_plan){0});
+    if (router->bypass)
+        pw_proxy_destroy(router->bypass);
     virtual_source_finish(&router->clean_mic);
     filter_destroy(router->filter);
     graph_destroy(router->graph);
@@ -220,23 +223,20 @@ struct route router_update(struct router *router, const struct settings *setting
 
 bool route_is_muted(const struct route *route)
 {
-    return (route->clean_mic && route->clean_mic->muted) ||
-           (route->microphone && route->microphone->muted) ||
-           route->selection.outcome == SELECTION_HELD;
+    return (route->clean_mic && route->clean_mic->muted) || route->selection.is_muted;
 }
 
 /* With the microphone wired straight to Clean Mic, both mutes hold, and unmuting still works. */
-static void leave_bypass(const struct route *route, const struct settings *settings)
+static struct pw_proxy *leave_bypass(const struct route *route, const struct settings *settings)
 {
     const struct graph *graph = route->graph;
     if (!route->microphone)
-        return;
+        return NULL;
     struct link_plan plan =
         plan_voice(route->microphone, find_bone_port(graph, route->microphone, settings),
                    graph_find_port(graph, route->clean_mic->id, PW_DIRECTION_INPUT, 0));
-    /* One channel only, since nothing would scale their sum. The core frees the proxy. */
-    if (plan.count > 0)
-        link_create(graph->core, plan.pairs[0], true);
+    /* One channel only, since nothing would scale their sum. */
+    return plan.count > 0 ? link_create(graph->core, plan.pairs[0], true) : NULL;
 }
 
 void router_leave(struct router *router, const struct settings *settings)
@@ -247,7 +247,7 @@ void router_leave(struct router *router, const struct settings *settings)
         return;
     if (route_is_muted(&route) && virtual_source_has_recorder(route.clean_mic)) {
         log_line(LOG_NOTICE, "a muted call is using Clean Mic, so it stays, without cleaning");
-        leave_bypass(&route, settings);
+        router->bypass = leave_bypass(&route, settings);
     } else {
         virtual_source_remove(route.clean_mic);
     }

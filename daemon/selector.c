@@ -112,14 +112,15 @@ struct selection selector_choose(struct selector *selector, const struct graph *
     struct selection selection = settings->microphone[0]
                                      ? choose_requested(graph, settings->microphone)
                                      : choose_default(selector, graph, settings);
-    if (selection.outcome != SELECTION_MADE)
-        return selection;
-
-    const struct graph_node *source = selection.source;
-    int64_t restored_ns = source->appeared_ns + MUTE_RESTORE_NS;
-    if (!source->muted && spa_streq(source->name, selector->muted_microphone.value) &&
-        monotonic_ns() < restored_ns)
-        return (struct selection){.outcome = SELECTION_HELD, .ask_again_ns = restored_ns};
-    store_set(&selector->muted_microphone, source->muted ? source->name : "");
+    if (selection.outcome == SELECTION_MADE) {
+        const struct graph_node *source = selection.source;
+        int64_t restored_ns = source->appeared_ns + MUTE_RESTORE_NS;
+        if (!source->muted && spa_streq(source->name, selector->muted_microphone.value) &&
+            monotonic_ns() < restored_ns)
+            selection = (struct selection){.outcome = SELECTION_HELD, .ask_again_ns = restored_ns};
+        else
+            store_set(&selector->muted_microphone, source->muted ? source->name : "");
+    }
+    selection.is_muted = selector->muted_microphone.value[0] != '\0';
     return selection;
 }

@@ -15,6 +15,7 @@ enum selection_outcome {
 struct selection {
     enum selection_outcome outcome;
     const struct graph_node *source; /* if MADE or LOOPS */
+    bool is_muted;                   /* the microphone is, or was when it went */
     int64_t ask_again_ns;            /* if not 0, the outcome may change by itself at this time */
 };
 

@@ -57,14 +57,15 @@ static const char *describe_bone(const struct status_facts *facts)
 static void find_silence(struct status *status, const struct status_facts *facts)
 {
     const struct route *route = facts->route;
+    const char *systemctl = facts->is_system ? "sudo systemctl" : "systemctl --user";
     const char *requested = facts->settings->microphone;
     status->problem_is_fault = !status->muted && !facts->is_connecting;
     if (facts->is_connecting)
         SAY(status, "connecting to PipeWire");
     else if (!route)
-        SAY(status, "PipeWire is not running; run: systemctl --user start pipewire");
+        SAY(status, "PipeWire is not running; run: %s start pipewire", systemctl);
     else if (!status->session_manager)
-        SAY(status, "no session manager is running; run: systemctl --user start wireplumber");
+        SAY(status, "no session manager is running; run: %s start wireplumber", systemctl);
     else if (route->selection.outcome == SELECTION_MISSING)
         SAY(status, "the microphone \"%s\" is missing; plug it in, or see: cleanmic sources",
             requested);

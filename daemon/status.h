@@ -58,6 +58,7 @@ struct status_facts {
     double delay;
     bool can_clean; /* there is a cleaner for the graph's rate */
     bool realtime;
+    bool is_system;
 };
 
 void status_describe(struct status *status, const struct status_facts *facts);

@@ -78,6 +78,17 @@ def test_scenario_12_no_live_microphone_replaces_a_muted_one(box, daemon, other,
         wait_to_hear(recorder, SECOND)
 
 
+def test_scenario_12_a_replugged_microphone_is_still_muted(box, daemon):
+    with call(daemon):
+        mute(box, FAKE_MIC)
+        daemon.wait_for(Muted=True)
+        box.remove_microphone()
+        daemon.wait_for(State="no-microphone", Muted=True)
+        box.add_microphone()
+        daemon.wait_for(State="running", Muted=True)
+        assert is_muted(box, FAKE_MIC)
+
+
 def test_scenario_12_a_newly_plugged_microphone_does_not_end_a_mute(box, daemon):
     with call(daemon) as recorder:
         mute(box, FAKE_MIC)

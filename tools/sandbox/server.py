@@ -51,8 +51,9 @@ def wait_until(
 
 def stop(process: Process) -> int:
     """End a process, politely at first, and return its exit status."""
-    process.terminate()
+    # In this order: a later SIGCONT would hang the leak check at the exit of a sanitized build.
     process.send_signal(signal.SIGCONT)
+    process.terminate()
     try:
         return process.wait(PATIENCE_SECONDS)
     except subprocess.TimeoutExpired:
