@@ -22,6 +22,8 @@ def cleanmic(*arguments, status=0, **options):
     result.stderr = (result.stderr or b"").decode()
     result.text = (result.stdout or b"").decode(errors="replace")
     assert result.returncode == status, result.stderr + result.text[:2000]
+    assert "Sanitizer" not in result.stderr  # its exit status is 1 as well
+    assert "runtime error" not in result.stderr
     return result
 
 
