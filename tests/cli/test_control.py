@@ -22,13 +22,13 @@ def status(box, *options):
 
 def follower(box, *options):
     command = (CLEANMIC, "status", "--follow", *options)
-    return box.spawn(*command, stdout=subprocess.PIPE, bufsize=0)
+    return box.spawn(*command, stdout=subprocess.PIPE)
 
 
 def await_line(process, wanted):
     """Skips the states that the daemon passes through."""
     while select.select([process.stdout], [], [], PATIENCE_SECONDS)[0]:
-        line = process.stdout.readline().decode()
+        line = process.stdout.raw.readline().decode()
         assert line
         if wanted in line:
             return line

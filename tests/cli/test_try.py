@@ -19,12 +19,12 @@ FOLDER = Path("my trial")
 
 def start_trial(box, seconds, **options):
     command = (CLEANMIC, "try", FOLDER, "--seconds", seconds)
-    return box.spawn(*command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
+    return box.spawn(*command, stdout=subprocess.PIPE,  **options)
 
 
-def finish(trial):
-    text = trial.communicate(timeout=120)[0].decode()
-    assert trial.returncode == 0, text
+def finish(box, trial, status=0):
+    text = trial.communicate(timeout=120)[0].decode() + box.log("cleanmic")
+    assert trial.returncode == status, text
     return text
 
 
@@ -43,7 +43,7 @@ def test_a_trial_saves_files_that_line_up_and_replay(box):
         wait_until(lambda: keys.clients)
         player.start()
         player.type(keys, (event for event in scene.events if trial.poll() is None))
-        text = finish(trial)
+        text = finish(box, trial)
 
     fall = float(re.search(r"from key times. The keys fell by (\S+) dB", text)[1])
     assert 6 < fall < 21  # at that strength a tenth of each stroke stays
@@ -73,7 +73,7 @@ def test_without_key_times_it_goes_by_sound_and_keeps_the_typing_from_the_shell(
     os.write(ours, b"typed for the trial\n")
     with Daemon(box) as daemon:
         daemon.wait_for(Microphone=FAKE_MIC)
-        text = finish(start_trial(box, 1, stdin=theirs))
+        text = finish(box, start_trial(box, 1, stdin=theirs))
         assert not select.select([theirs], [], [], 0)[0]
         assert "found by sound alone" in text
         assert "only silence" in text
@@ -96,5 +96,5 @@ def test_a_muted_or_lost_microphone_saves_nothing(box):
         trial = start_trial(box, 100)
         wait_until(lambda: box.feeders("cleanmic_try"))
         box.remove_microphone()
-        assert "no sound comes from" in trial.communicate(timeout=60)[0].decode()
+        assert "no sound comes from" in finish(box, trial, status=1)
     assert not FOLDER.exists()
