@@ -64,7 +64,8 @@ def _delay(box: Sandbox, source: str) -> float:
         with Probe(box, [FAKE_MIC, source], 0.4) as probe:
             probe.start()
             probe.finish()
-        raw, filtered = np.diff(probe.samples(), axis=0).T
+        samples = probe.samples()
+        raw, filtered = np.diff(samples[samples.any(axis=1)], axis=0).T  # without skipped cycles
         frames = int(np.argmax(correlate(filtered, raw))) - len(raw) + 1
         if frames in readings:
             return frames / RATE

@@ -7,7 +7,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import live, offline, workload
@@ -59,7 +59,9 @@ class Report:
         self.peers = peers
         self.minute = Audio(plan.minute)
         self.peer_load = functools.cache(self._peer_load)
-        self.file_ratio = functools.cache(self._file_ratio)
+        self.file_seconds = functools.cache(
+            lambda case, audio, peer: offline.file_seconds(case, audio, plan.runs, peer)
+        )
         self.dsp_ratio = functools.cache(self._dsp_ratio)
         self.live = functools.cache(self._live)
         self.start_and_status = functools.cache(lambda: live.start_and_status(3 * plan.runs))
@@ -70,9 +72,9 @@ class Report:
     def _peer_load(self, name: str, audio: Audio) -> float:
         return min(workload.peer_load(name, audio) for _ in range(self.plan.runs))
 
-    def _file_ratio(self, case: Case, audio: Audio, peer: str | None = None) -> float:
-        seconds = offline.file_seconds(case, audio, self.plan.runs, peer)
-        return seconds / audio.seconds / self.peer_load("speexdsp", audio)
+    def _second_and_minute(self, case: Case, audio: Audio, peer: str | None = None) -> list[float]:
+        """The CPU seconds that a file of each length takes."""
+        return [self.file_seconds(case, each, peer) for each in (replace(audio, seconds=1), audio)]
 
     def _dsp_ratio(self, case: Case, audio: Audio) -> float:
         load = min(offline.dsp_load(case, audio) for _ in range(self.plan.runs))
@@ -92,7 +94,9 @@ class Report:
 
     def file_targets(self) -> Iterator[Row]:
         def ratio(case: Case) -> float:
-            return self.file_ratio(case, self.minute)
+            second, minute = self._second_and_minute(case, self.minute)
+            load = (minute - second) / (self.minute.seconds - 1)
+            return load / self.peer_load("speexdsp", self.minute)
 
         yield _target("CPU, typing nonstop", ratio(workload.TYPING), "x", 1.4, 0.6)
         yield _target("CPU, talking without typing", ratio(workload.TALKING), "x", 0.25, 0.1)
@@ -125,10 +129,8 @@ class Report:
 
     def _file_row(self, case: Case, audio: Audio, peer_name: str | None = None) -> Row:
         peer = self.peers[peer_name] if peer_name else None
-        second = offline.file_seconds(
-            case, Audio(1, audio.rate, audio.channels), self.plan.runs, peer
-        )
-        minute = self.file_ratio(case, audio, peer) if peer else self.file_ratio(case, audio)
+        second, whole = self._second_and_minute(case, audio, peer)
+        minute = whole / audio.seconds / self.peer_load("speexdsp", audio)
         dsp, hour = (
             ("", "") if peer else (f"{self.dsp_ratio(case, audio):.2f}x", self._hour(case, audio))
         )
