@@ -28,6 +28,7 @@ add_library(cleanmic_dsp STATIC
     mask/layers.c
     mask/mask.c
     mask/network.c
+    mask/room_tone.c
     mask/window.c
     onset_meter.c
     stft.c
@@ -42,7 +43,8 @@ target_compile_options(cleanmic_dsp PRIVATE
     $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>
 )
 # These see only bounded numbers, and GCC leaves their clamps as branches unless it is told so.
-set_source_files_properties(mask/ambience.c mask/features.c mask/filter.c mask/layers.c PROPERTIES
+set_source_files_properties(mask/ambience.c mask/features.c mask/filter.c mask/layers.c
+    mask/room_tone.c PROPERTIES
     COMPILE_OPTIONS "-ffinite-math-only;-fno-signed-zeros"
 )
 

@@ -166,15 +166,15 @@ void lag_tracker_update(struct lag_tracker *tracker, const float *samples,
     decide(tracker);
 }
 
-void lag_tracker_expect(const struct lag_tracker *tracker, int64_t now, int64_t first, float *down,
-                        float *up, size_t slots)
+void lag_tracker_expect(const struct lag_tracker *tracker, int64_t first, float *down, float *up,
+                        size_t slots)
 {
     memset(down, 0, slots * sizeof *down);
     memset(up, 0, slots * sizeof *up);
     for (size_t i = 0; i < tracker->open_count; i++) {
         const struct open_event *event = &tracker->open[i];
         float *expected = event->down ? down : up;
-        for (size_t tick = 0; event->tick < now && tick < 2 * slots; tick++) {
+        for (size_t tick = 0; tick < 2 * slots; tick++) {
             const int64_t index = first + (int64_t)tick - event->tick - LAG_LEAST;
             if (index >= 0 && index < LAG_COUNT)
                 expected[tick / 2] += tracker->probability[index];

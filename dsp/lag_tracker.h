@@ -42,10 +42,10 @@ void lag_tracker_forget(struct lag_tracker *tracker);
 void lag_tracker_update(struct lag_tracker *tracker, const float *samples,
                         const struct key_timeline *keys);
 
-/* How likely a press and a release are to be heard in each of `slots` pairs of ticks from `first`,
- * going by the events before tick `now`. It reaches up to LAG_EXPECTED_TICKS into the past. */
-void lag_tracker_expect(const struct lag_tracker *tracker, int64_t now, int64_t first, float *down,
-                        float *up, size_t slots);
+/* How likely a press and a release are to be heard in each of `slots` pairs of ticks from `first`.
+ * It reaches up to LAG_EXPECTED_TICKS into the past. */
+void lag_tracker_expect(const struct lag_tracker *tracker, int64_t first, float *down, float *up,
+                        size_t slots);
 
 /* 0 until it is known. */
 int64_t lag_tracker_samples(const struct lag_tracker *tracker);

@@ -16,6 +16,7 @@ from tools.dsp_binding import Samples
 STAMPS = Path("/usr/share/tuxpaint/stamps")
 TUBERLING = Path("/usr/share/ktuberling/sounds")
 FILLETS = Path("/usr/share/games/fillets-ng")
+HEDGEWARS = Path("/usr/share/games/hedgewars/Data")
 
 # How often each source is drawn. Studio voices are few, but teach more than home recordings.
 SHARES = {
@@ -24,8 +25,8 @@ SHARES = {
     "commonvoice": 0.30,
     "words": 0.15,
     "acted": 0.05,
-    "music": 0.04,
-    "animals": 0.015,
+    "laughs": 0.015,
+    "animals": 0.01,
 }
 OTHER_SHARE = 0.25  # for each source in the corpus that is not named above
 
@@ -52,6 +53,7 @@ Keyboard = dict[str, list[Stroke]]  # by kind: down, up, both
 @dataclass
 class Corpus:
     voices: list[Voice]
+    music: list[Voice]
     keyboards: list[Keyboard]
     rooms: list[Samples]
 
@@ -91,7 +93,7 @@ def join_clips(source: str, paths: Iterable[Path], seconds: float) -> list[Voice
 
 
 def debian_voices() -> list[Voice]:
-    for folder in (STAMPS, TUBERLING, FILLETS / "music", FILLETS / "sound"):
+    for folder in (STAMPS, TUBERLING, FILLETS / "music", FILLETS / "sound", HEDGEWARS):
         if not folder.is_dir():
             raise FileNotFoundError(f"{folder} is missing: docs/model.md names the packages")
     speakers = defaultdict(list)
@@ -106,9 +108,13 @@ def debian_voices() -> list[Voice]:
     voices = [voice for paths in speakers.values() for voice in join_clips("words", paths, 150)]
     voices += join_clips("acted", FILLETS.glob("sound/*/cs/*.ogg"), 1200)
     voices += join_clips("animals", animals, 300)
-    for path in sorted(FILLETS.glob("music/*.ogg")):
-        voices += join_clips("music", [path], 60)
-    return voices
+    voices += join_clips("acted", HEDGEWARS.glob("Sounds/voices/*/*.ogg"), 600)
+    return voices + join_clips("laughs", HEDGEWARS.glob("Sounds/voices/*/Laugh.ogg"), 100)
+
+
+def debian_music() -> list[Voice]:
+    paths = sorted([*FILLETS.glob("music/*.ogg"), *HEDGEWARS.glob("Music/*.ogg")])
+    return [piece for path in paths for piece in join_clips("music", [path], 1)]
 
 
 def read_keyboard(path: Path) -> Keyboard:
@@ -137,4 +143,4 @@ def read_corpus(folder: Path) -> Corpus:
         totals[voice.source] += voice.weight
     for voice in voices:
         voice.weight *= SHARES.get(voice.source, OTHER_SHARE) / totals[voice.source]
-    return Corpus(voices, keyboards, rooms)
+    return Corpus(voices, debian_music(), keyboards, rooms)

@@ -44,6 +44,7 @@ class Mixer:
         self.rng = rng
         self.studio = Studio(corpus, rng)
         self.voices = Pool(self.studio, self.studio.voice, 150, 2)
+        self.pieces = Pool(self.studio, self.studio.music, 40, 2)
         self.typings = Pool(self.studio, self.studio.typing, 150, 4)
         self.tones = Pool(self.studio, self.studio.room_tone, 30, 20)
         self.rumbles = Pool(self.studio, self.studio.rumble, 30, 20)
@@ -53,8 +54,8 @@ class Mixer:
         shifted *= decibels(gain_db)
         return shifted
 
-    def speech(self) -> Samples:
-        voice = self.rolled(self.voices.draw(), 0)
+    def with_a_pause(self, track: Samples) -> Samples:
+        voice = self.rolled(track, 0)
         if self.studio.chance(0.35):
             start = 0 if self.studio.chance(0.5) else self.rng.integers(LENGTH // 2)
             pause = voice[start : start + int(self.rng.uniform(0.3, 2.5) * RATE)]
@@ -85,13 +86,15 @@ class Mixer:
         wanted = self.rolled(self.tones.draw(), tone_db)
         if chance(0.4):
             wanted += self.rolled(self.rumbles.draw(), self.rng.uniform(-40, -10))
-        speaks = chance(0.95)
+        speaks, musical = chance(0.93), chance(0.06)
         if speaks:
-            wanted += self.speech()
+            wanted += self.with_a_pause((self.pieces if musical else self.voices).draw())
 
         typing = self.typings.draw()
+        types = not speaks or chance(0.35 if musical else 0.88)
+        has_key_times = chance(0.78 if types else 0.45)
         heard = wanted
-        if not speaks or chance(0.89):
+        if types:
             heard = wanted + decibels(-self.rng.triangular(-12, 3, 28)) * typing.samples
         if speaks and chance(0.15):
             ceiling = np.abs(wanted).max() * self.rng.uniform(1, 1.6)
@@ -108,5 +111,5 @@ class Mixer:
                 for x in (heard, wanted)
             )
         return Scene(
-            heard, wanted, rate, self.events(typing.strokes, rate) if chance(0.75) else None
+            heard, wanted, rate, self.events(typing.strokes, rate) if has_key_times else None
         )

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
+from scipy.signal import butter, sosfilt
 
 from tools.dsp_binding import Samples
-from training.corpus import Corpus, Keyboard, Stroke
+from training.corpus import Corpus, Keyboard, Stroke, Voice
+from training.tunes import TUNE_RATE, plucked_tune
 
 RATE = 48000
 SECONDS = 6
@@ -78,7 +80,16 @@ class Studio:
         return np.pad(spectrum, (0, BINS - len(spectrum)))
 
     def voice(self) -> Samples:
-        voice = self.corpus.voices[self.rng.choice(len(self.voice_odds), p=self.voice_odds)]
+        return self.vary(
+            self.corpus.voices[self.rng.choice(len(self.voice_odds), p=self.voice_odds)]
+        )
+
+    def music(self) -> Samples:
+        if self.chance(0.4):
+            return self.vary(Voice("music", plucked_tune(self.rng), TUNE_RATE, 1))
+        return self.vary(self.corpus.music[self.rng.integers(len(self.corpus.music))])
+
+    def vary(self, voice: Voice) -> Samples:
         length = self.stretched_length(voice.rate, 0.09)
         start = self.rng.integers(len(voice.samples))
         loop = np.resize(
@@ -147,6 +158,21 @@ class Studio:
         release = self.log_uniform(0.1, 1)
         return {"down": [stroke(1) for _ in range(5)], "up": [stroke(release) for _ in range(3)]}
 
+    def after_sounds(self) -> list[Samples]:
+        """What a stroke sets off and the corpus cuts short: a ringing case or spring, or a desk."""
+        time = np.arange(RATE // 3, dtype=np.float32) / RATE
+        fade = np.minimum(1, time / 0.002) * np.minimum(1, time[::-1] / 0.05)
+        if self.chance(0.5):
+            modes = [(self.log_uniform(60, 6000), self.log_uniform(0.02, 0.15)) for _ in range(4)]
+            tones = [
+                np.sin(2 * np.pi * hertz * time) * np.exp(-time / decay) for hertz, decay in modes
+            ]
+            return [fade * sum(self.rng.normal() ** 2 * tone for tone in tones) for _ in range(3)]
+        dull = butter(2, self.log_uniform(50, 400), fs=RATE, output="sos")
+        decay = np.exp(-time / self.log_uniform(0.03, 0.6))
+        thuds = sosfilt(dull, self.rng.standard_normal((8, len(time)))).astype(np.float32)
+        return [fade * decay * unit_power(thud) for thud in thuds]
+
     def press_times(self, seconds: float) -> list[float]:
         gap = self.log_uniform(0.08, 0.2) if self.chance(0.55) else self.log_uniform(0.2, 0.6)
         times, now = [], self.rng.uniform(0.1, 0.9)
@@ -169,12 +195,18 @@ class Studio:
         # Some are damped, and some lose their release, like keyboards that are not in the corpus.
         damping = self.log_uniform(0.015, 0.2) if self.chance(0.2) else np.inf
         envelope = np.exp(-np.maximum(np.arange(RATE // 2) - STROKE_LEAD, 0) / (RATE * damping))
+        after_sounds = self.after_sounds() if self.chance(0.4) else []
+        after_share, after_level = self.rng.choice([0.25, 1]), self.log_uniform(0.003, 0.08)
 
         def play(kind: str, time: float, gain: float) -> float | None:
             stroke = keyboard[kind][self.rng.integers(len(keyboard[kind]))]
             samples = stroke.samples[: len(envelope)]
             start = int(time * RATE) - STROKE_LEAD
             sound[start : start + len(samples)] += gain * samples * envelope[: len(samples)]
+            if after_sounds and kind != "up" and self.chance(after_share):
+                after = after_sounds[self.rng.integers(len(after_sounds))]
+                level = float(gain * after_level * np.abs(samples).max())
+                sound[start + STROKE_LEAD :][: len(after)] += level * after
             return stroke.release
 
         for press in self.press_times(length / RATE):

@@ -3,6 +3,7 @@
 #include "dsp/simd.h"
 
 #define UPDATES_PER_SPAN 40
+#define PEAK_SPANS 4
 #define SMOOTHING 0.35F
 #define BEYOND_ANY_LEVEL 100.0F
 
@@ -27,9 +28,11 @@ void ambience_init(struct ambience *ambience)
         clear(&ambience->spans[span]);
 }
 
-static void start_span(struct ambience *ambience, struct ambience_extremes *oldest)
+static void start_span(struct ambience *ambience, size_t newest)
 {
-    clear(oldest);
+    clear(&ambience->spans[newest]);
+    ambience->spans[(newest + AMBIENCE_SPANS - PEAK_SPANS) % AMBIENCE_SPANS].peak =
+        -BEYOND_ANY_LEVEL;
     clear(&ambience->overall);
     for (size_t span = 0; span < AMBIENCE_SPANS; span++)
         include(&ambience->overall, ambience->spans[span].floor, ambience->spans[span].peak);
@@ -51,10 +54,9 @@ SIMD_CLONES static void follow(struct ambience *ambience, struct ambience_extrem
 
 void ambience_update(struct ambience *ambience, const float levels[MASK_BANDS])
 {
-    struct ambience_extremes *span =
-        &ambience->spans[ambience->updates / UPDATES_PER_SPAN % AMBIENCE_SPANS];
+    const size_t span = ambience->updates / UPDATES_PER_SPAN % AMBIENCE_SPANS;
     if (ambience->updates % UPDATES_PER_SPAN == 0)
         start_span(ambience, span);
-    follow(ambience, span, levels);
+    follow(ambience, &ambience->spans[span], levels);
     ambience->updates++;
 }

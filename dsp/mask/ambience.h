@@ -1,10 +1,10 @@
-/* How loud and how quiet the last three seconds were. The network sees levels only against these,
- * so the microphone's gain cannot matter. Levels are base-2 logarithms of power. */
+/* How loud the last three seconds were, and how quiet the last eight. The network sees levels only
+ * against these, so the microphone's gain cannot matter. Levels are base-2 logarithms of power. */
 #pragma once
 
 #include "dsp/mask/bands.h"
 
-#define AMBIENCE_SPANS 4
+#define AMBIENCE_SPANS 10
 /* Every second frame covers all the samples, at half the cost while nobody types. */
 #define AMBIENCE_STRIDE 2
 

@@ -73,7 +73,7 @@ static const struct frame_summary *summarise(struct feature_extractor *extractor
 static float describe_keys(struct frame_features *features, const struct remover_input *input,
                            int64_t now)
 {
-    lag_tracker_expect(input->lag, now, now - EXPECTED_TICKS_BACK, features->expected_down,
+    lag_tracker_expect(input->lag, now - EXPECTED_TICKS_BACK, features->expected_down,
                        features->expected_up, EXPECTED_SLOTS);
     const size_t middle = (EXPECTED_TICKS_BACK - (MASK_LOOKAHEAD + 1) * TICKS_PER_HOP) / 2;
     const float press = features->expected_down[middle - 1] + features->expected_down[middle];

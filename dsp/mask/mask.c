@@ -1,6 +1,7 @@
 #include "dsp/mask/mask.h"
 
 #include "dsp/mask/filter.h"
+#include "dsp/mask/room_tone.h"
 #include "dsp/mask/window.h"
 
 #include <stdlib.h>
@@ -26,6 +27,7 @@ struct mask {
     struct network *network;
     struct stroke_window window;
     struct feature_extractor extractor;
+    struct room_tone room_tone;
     int64_t next_unheard; /* the first frame that the network has not been given */
     int64_t hold_end;     /* the first frame after the last stroke's presence has lapsed */
     int64_t last_logged;
@@ -61,6 +63,7 @@ static void filter_channels(struct mask *mask, struct stft *stft, int64_t frame,
         filter_apply(&mask->verdict, candidates, stft_spectra(stft, frame) + offset,
                      mask->shape.bins, repaired + offset);
     }
+    room_tone_restore(&mask->room_tone, &extractor->ambience, stft, mask->shape, frame, repaired);
 }
 
 static void log_stroke_by_sound(struct mask *mask, const struct remover_input *input,
@@ -138,6 +141,7 @@ struct remover *mask_create(struct stft_shape shape)
         .destroy = destroy,
     };
     mask->shape = shape;
+    room_tone_init(&mask->room_tone);
     mask->network = network_create();
     if (!mask->network) {
         free(mask);
