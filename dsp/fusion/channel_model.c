@@ -32,7 +32,8 @@ SIMD_INLINE float unexplained(const struct moments *moments, size_t k, float com
 }
 
 SIMD_CLONES static void fit_pauses(struct channel_model *restrict model,
-                                   const struct moments *restrict pauses, float frames)
+                                   const struct moments *restrict pauses, float frames,
+                                   float largest_leak)
 {
     for (size_t k = 0; k < BAND_BINS; k++) {
         const float air = pauses->air[k];
@@ -40,7 +41,9 @@ SIMD_CLONES static void fit_pauses(struct channel_model *restrict model,
         const float coherent = squared_magnitude(pauses->cross[k]) / air;
         const float least_noise = LEAST_BONE_NOISE_SHARE * bone;
         /* A leak that chance could explain would only add the air to the bone. */
-        const float belief = clamp(frames * coherent / bone / CHANCE_SIGNIFICANCE - 1, 0, 1);
+        const float belief =
+            clamp(frames * coherent / bone / CHANCE_SIGNIFICANCE - 1, 0, 1) *
+            clamp(2 * largest_leak * air / (coherent + BAND_LEAST_POWER) - 1, 0, 1);
         const float complex leakage =
             pauses->cross[k] *
             (belief * gain_over_cross(air, bone, pauses->cross[k], AIR_NOISE_SHARE * air,
@@ -54,9 +57,9 @@ SIMD_CLONES static void fit_pauses(struct channel_model *restrict model,
 }
 
 void channel_model_fit_pauses(struct channel_model *model, const struct moments_window *pauses,
-                              bool models_leakage)
+                              float largest_leak)
 {
-    fit_pauses(model, &pauses->mean, models_leakage ? (float)pauses->frames : 0);
+    fit_pauses(model, &pauses->mean, (float)pauses->frames, largest_leak);
 }
 
 /* Equation 10 assumes that the two noises are unrelated. So it is given B - G Y, from which the

@@ -15,8 +15,9 @@ struct channel_model {
     float bone_noise[BAND_BINS];        /* of W */
 };
 
-/* G0 and the three noises. Without `models_leakage`, G is 0 and what leaks counts as W. */
+/* G0 and the three noises. A leak whose power gain is well above `largest_leak` is taken to be the
+ * wearer's own faint sounds, and left out. With 0 there, G is 0 and what leaks counts as W. */
 void channel_model_fit_pauses(struct channel_model *model, const struct moments_window *pauses,
-                              bool models_leakage);
+                              float largest_leak);
 /* H0, given the noises. While there is no speech, it is taken to be 1. */
 void channel_model_fit_speech(struct channel_model *model, const struct moments_window *speech);

@@ -17,6 +17,8 @@
 
 /* A window's last quarter of a hop holds under 1% of its energy, and may be missing. */
 #define TOLERATED_LATENESS 0.25F
+#define LARGEST_ADDEND 2.0F /* in power, against the air */
+#define LARGEST_LEAK 0.1F   /* in power, against the wearer's gain from air to bone */
 #define FRAMES_PER_FIT 4
 #define FRAMES_TO_KNOW_WEARER 8
 /* Between these shares of the wearer's level, the interferer becomes worth removing. */
@@ -74,7 +76,10 @@ void fusion_destroy(struct fusion *fusion)
 
 static void fit_model(struct fusion *fusion)
 {
-    channel_model_fit_pauses(&fusion->model, &fusion->pauses, fusion->setup.models_leakage);
+    const struct wearer_levels wearer = fusion->wearer;
+    const float sensitivity = wearer.is_known ? wearer.bone / wearer.air : 1;
+    channel_model_fit_pauses(&fusion->model, &fusion->pauses,
+                             fusion->setup.models_leakage ? LARGEST_LEAK * sensitivity : 0);
     channel_model_fit_speech(&fusion->model, &fusion->speech);
 }
 
@@ -117,6 +122,18 @@ static struct observation *observation_of(struct fusion *fusion, int64_t frame)
 static int64_t window_start(const struct fusion *fusion, int64_t frame)
 {
     return (frame - 1) * fusion->shape.hop + lrintf(fusion->aligner.offset);
+}
+
+/* A sensor that stops or starts leaves a step, which must be in no window that is used. But where
+ * the air stops too, the recording has ended. */
+static enum cleaner_bone_state sensor_state_around(const struct fusion *fusion, struct stft *stft,
+                                                   int64_t frame)
+{
+    const int64_t hop = fusion->shape.hop;
+    const int64_t start = window_start(fusion, frame);
+    const bool air_stops = samples_are_silent(stft_samples(stft, frame + fusion->lookahead),
+                                              (size_t)hop * fusion->shape.channels);
+    return sensor_state(fusion->sensor, start - hop, start + (air_stops ? hop : 4 * hop));
 }
 
 /* Until the wearer has been heard, the sensor is assumed to be about as sensitive as the air, so
@@ -208,6 +225,19 @@ static bool is_usable(struct fusion *fusion, const struct observation *observati
     return usable && observation->is_in_range;
 }
 
+/* Above all, the sensor must not speak for a microphone that was muted by its own switch. */
+SIMD_CLONES static void limit_to_air(struct band_filter *filter,
+                                     const struct observation *observation)
+{
+    float power[BAND_BINS];
+    band_measure(power, filter->addend);
+    const float allowed =
+        LARGEST_ADDEND * (band_mean(observation->air_power, 0, BAND_BINS) - BAND_LEAST_POWER);
+    const float scale = sqrtf(clamp(allowed / band_mean(power, 0, BAND_BINS), 0, 1));
+    for (size_t k = 0; k < BAND_BINS; k++)
+        filter->addend[k] *= scale;
+}
+
 void fusion_apply(struct fusion *fusion, struct stft *stft, int64_t frame, struct repair *repair)
 {
     if (frame < 1)
@@ -216,8 +246,7 @@ void fusion_apply(struct fusion *fusion, struct stft *stft, int64_t frame, struc
     repair->has_previous &= !fusion->changed_last_frame;
     fusion->changed_last_frame = false;
 
-    const enum cleaner_bone_state sensor =
-        sensor_state(fusion->sensor, window_start(fusion, frame));
+    const enum cleaner_bone_state sensor = sensor_state_around(fusion, stft, frame);
     if (sensor != CLEANER_BONE_UNWORN) {
         trust_miss_frame(&fusion->trust, sensor);
         return;
@@ -249,6 +278,7 @@ void fusion_apply(struct fusion *fusion, struct stft *stft, int64_t frame, struc
         tracking_filter_design(&fusion->tracking, &filter,
                                &(struct tracking_input){observation, next, &fusion->model,
                                                         &fusion->speech.mean, &fusion->interferer});
+    limit_to_air(&filter, observation);
     downmix_apply(&fusion->downmix, &filter, share, spectra, repair->frame);
     repair->has_frame = fusion->changed_last_frame = true;
 }

@@ -66,14 +66,21 @@ SIMD_CLONES static bool is_silent(const float *samples, size_t count)
     return sum < SILENT_POWER * (float)count;
 }
 
-enum cleaner_bone_state sensor_state(const struct sensor *sensor, int64_t start)
+bool samples_are_silent(const float *samples, size_t count)
 {
-    const int64_t newest = sensor->appended / sensor->hop - 1;
-    const int64_t nearest = start > 0 ? (start + sensor->hop / 2) / sensor->hop : 0;
-    const int64_t hop = nearest < newest ? nearest : newest;
-    if (!is_silent(stft_samples(sensor->history, hop), sensor->hop))
-        return CLEANER_BONE_UNWORN;
-    return sensor->missing_until > hop * sensor->hop ? CLEANER_BONE_ABSENT : CLEANER_BONE_SILENT;
+    return is_silent(samples, count);
+}
+
+enum cleaner_bone_state sensor_state(const struct sensor *sensor, int64_t start, int64_t end)
+{
+    const int64_t hop = sensor->hop;
+    const int64_t newest = sensor->appended / hop - 1;
+    for (int64_t sample = start > 0 ? start : 0; sample < end; sample += hop) {
+        const int64_t index = sample / hop < newest ? sample / hop : newest;
+        if (is_silent(stft_samples(sensor->history, index), hop))
+            return sensor->missing_until > index * hop ? CLEANER_BONE_ABSENT : CLEANER_BONE_SILENT;
+    }
+    return CLEANER_BONE_UNWORN;
 }
 
 static const float *samples_from(const struct sensor *sensor, int64_t sample, size_t within_hop)

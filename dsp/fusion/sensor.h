@@ -16,8 +16,9 @@ void sensor_reset(struct sensor *sensor);
 /* No more than fill the current hop. NULL stands for missing samples. */
 void sensor_append(struct sensor *sensor, const float *samples, size_t count);
 
-/* Of the hop from about sample `start`: absent, silent, or else CLEANER_BONE_UNWORN. */
-enum cleaner_bone_state sensor_state(const struct sensor *sensor, int64_t start);
+bool samples_are_silent(const float *samples, size_t count);
+/* Absent or silent if any hop from sample `start` to about `end` is, and otherwise unworn. */
+enum cleaner_bone_state sensor_state(const struct sensor *sensor, int64_t start, int64_t end);
 
 /* The spectrum of two hops from sample `start`. What has not arrived yet counts as silence. */
 const float complex *sensor_spectrum(struct sensor *sensor, int64_t start);

@@ -8,7 +8,7 @@
 #define SHARE_OF_USUAL 0.005F  /* the wearer's usual level in the sensor */
 #define SHARE_OF_EXPECTED 0.1F /* what the sensor would hold if the air were the wearer */
 
-#define LARGEST_LEAK 0.04F    /* of that too */
+#define LOUDEST_PAUSE 0.04F   /* of that too */
 #define LEAST_ACTIVITY 0.001F /* of the wearer's usual level */
 
 SIMD_CLONES static float level_without_leak(const struct channel_model *model,
@@ -39,5 +39,5 @@ void speech_detector_update(struct speech_detector *detector, const struct chann
     observation->is_speech = own > least && own > SHARE_OF_BONE * bone &&
                              own > SHARE_OF_USUAL * wearer.bone &&
                              own > SHARE_OF_EXPECTED * lesser(expected, wearer.bone);
-    observation->is_pause = !observation->is_speech && bone < least + LARGEST_LEAK * expected;
+    observation->is_pause = !observation->is_speech && bone < least + LOUDEST_PAUSE * expected;
 }

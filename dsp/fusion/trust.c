@@ -54,9 +54,12 @@ static void believe(struct trust *trust, const struct trust_evidence *evidence)
 void trust_miss_frame(struct trust *trust, enum cleaner_bone_state state)
 {
     trust->opening_left -= trust->opening_left > 0;
+    if (state != trust->outage_state)
+        trust->outage = 0;
+    trust->outage_state = state;
     trust->outage += trust->outage < LONGEST_DROPOUT;
     trust->trusted &= trust->outage < LONGEST_DROPOUT;
-    if (trust->outage == LONGEST_DROPOUT || trust->state != CLEANER_BONE_IN_USE)
+    if (trust->outage == LONGEST_DROPOUT || trust->state == CLEANER_BONE_ABSENT)
         trust->state = state;
 }
 

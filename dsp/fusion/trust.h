@@ -15,6 +15,7 @@ struct trust {
     float others;          /* their level when the wearer last spoke */
     unsigned opening_left; /* frames in which a voice is taken to be someone else's */
     unsigned outage;       /* frames */
+    enum cleaner_bone_state outage_state;
     unsigned since_speech; /* frames since the sensor last followed the air */
     unsigned unheard;      /* frames of loud voice since then */
     float doubt;           /* the same, weighed by how unlike the others they are */

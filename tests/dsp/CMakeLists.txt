@@ -1,3 +1,4 @@
+add_unit_test(test_bone_paper cleanmic_dsp)
 add_unit_test(test_cleaner cleanmic_dsp)
 add_unit_test(test_network cleanmic_dsp)
 target_compile_definitions(test_network PRIVATE
