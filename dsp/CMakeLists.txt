@@ -35,13 +35,18 @@ add_library(cleanmic_dsp STATIC
     synthesis.c
 )
 target_link_libraries(cleanmic_dsp PUBLIC PkgConfig::FFTW m)
-target_compile_options(cleanmic_dsp PUBLIC -fopenmp-simd)
+# Sanitizers keep clang from vectorising, which is no fault.
+target_compile_options(cleanmic_dsp PUBLIC -fopenmp-simd $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 # What the compiler needs to vectorise the loops, also in a distribution's -O2 build. Unlike
 # -ffast-math, these keep NaN and infinity visible.
 target_compile_options(cleanmic_dsp PRIVATE
     -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast
     $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>
 )
+if(FUZZ)
+    # Tracing every loop's comparisons would leave the fuzzer little time to run.
+    target_compile_options(cleanmic_dsp PRIVATE -fno-sanitize-coverage=trace-cmp,stack-depth)
+endif()
 # These see only bounded numbers, and GCC leaves their clamps as branches unless it is told so.
 set_source_files_properties(mask/ambience.c mask/features.c mask/filter.c mask/layers.c
     mask/room_tone.c PROPERTIES

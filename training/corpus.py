@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from dsp_binding import Samples
 from numpy.typing import NDArray
-
-from tools.dsp_binding import Samples
 
 STAMPS = Path("/usr/share/tuxpaint/stamps")
 TUBERLING = Path("/usr/share/ktuberling/sounds")
@@ -75,8 +74,8 @@ def make_voice(source: str, samples: Samples, rate: int) -> Voice:
 
 def join_clips(source: str, paths: Iterable[Path], seconds: float) -> list[Voice]:
     """Up to `seconds` of clips, evenly loud and with silence trimmed; a voice for each rate."""
-    shuffled = sorted(paths)
-    np.random.default_rng(0).shuffle(shuffled)
+    in_order = sorted(paths)
+    shuffled = [in_order[i] for i in np.random.default_rng(0).permutation(len(in_order))]
     by_rate = defaultdict(list)
     for path in shuffled:
         if seconds <= 0:

@@ -16,7 +16,6 @@ struct row {
     float complex wanted[SPEECH_BINS];
     float treble_heard[TREBLE_BANDS];
     float treble_wanted[TREBLE_BANDS];
-    float treble_noise[TREBLE_BANDS];
 };
 
 struct scene {
@@ -52,16 +51,10 @@ static void describe_targets(struct row *row, const float complex *heard,
     memcpy(row->wanted, wanted, size);
     for (size_t i = 0; i < TREBLE_BANDS; i++) {
         const size_t band = MASK_BANDS - TREBLE_BANDS + i;
-        const size_t end = band_edge(band + 1);
-        float sums[3] = {0};
-        for (size_t k = band_edge(band); k < end && k < bins; k++) {
-            sums[0] += squared_magnitude(heard[k]);
-            sums[1] += squared_magnitude(wanted[k]);
-            sums[2] += squared_magnitude(heard[k] - wanted[k]);
+        for (size_t k = band_edge(band); k < band_edge(band + 1) && k < bins; k++) {
+            row->treble_heard[i] += squared_magnitude(heard[k]);
+            row->treble_wanted[i] += squared_magnitude(wanted[k]);
         }
-        row->treble_heard[i] = sums[0];
-        row->treble_wanted[i] = sums[1];
-        row->treble_noise[i] = sums[2];
     }
 }
 

@@ -5,9 +5,8 @@ import functools
 from collections.abc import Sequence
 
 import numpy as np
+from dsp_binding import CEvent, Event, Samples, build_folder, event_array
 from numpy.typing import NDArray
-
-from tools.dsp_binding import CEvent, Event, Samples, build_folder, event_array
 
 HOPS_PER_SECOND = 100
 LOOKAHEAD = 2
@@ -28,7 +27,6 @@ ROW = np.dtype(
         ("wanted", np.complex64, (SPEECH_BINS,)),
         ("treble_heard", np.float32, (TREBLE_BANDS,)),
         ("treble_wanted", np.float32, (TREBLE_BANDS,)),
-        ("treble_noise", np.float32, (TREBLE_BANDS,)),
     ]
 )
 

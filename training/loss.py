@@ -16,6 +16,7 @@ from training.examples import (
 )
 
 HOP = SPEECH_BINS - 1  # the loss works at 16 kHz
+FULL_BAND_BINS = 3 * HOP
 ANALYSIS = 512
 TINY = 1e-12
 
@@ -52,7 +53,7 @@ def filtered(outputs: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
 def waveform(spectra: Tensor) -> Tensor:
     """[example, sample], without the two half frames at the ends."""
     window = (
-        torch.sin(torch.pi * (torch.arange(2 * HOP) + 0.5) / (2 * HOP)) * HOP / (3 * HOP) ** 0.5
+        torch.sin(torch.pi * (torch.arange(2 * HOP) + 0.5) / (2 * HOP)) * HOP / FULL_BAND_BINS**0.5
     )
     first, second = (torch.fft.irfft(spectra.transpose(0, 1)) * window).split(HOP, 2)
     return (first[:, 1:] + second[:, :-1]).flatten(1)
@@ -143,8 +144,8 @@ def losses(outputs: Tensor, presence: Tensor, batch: Batch) -> dict[str, Tensor]
     error = ((output - wanted) ** 2).mean(1)
     compressed = ((output_power + 1e-9) ** 0.2 - (wanted_power + 1e-9) ** 0.2) ** 2
 
-    treble_wanted, treble_noise = batch["treble_wanted"] / 480, batch["treble_noise"] / 480
-    treble_output = treble_gains**2 * batch["treble_heard"] / 480
+    treble_wanted = batch["treble_wanted"] / FULL_BAND_BINS
+    treble_output = treble_gains**2 * batch["treble_heard"] / FULL_BAND_BINS
     treble_error = ((treble_output + 1e-9) ** 0.2 - (treble_wanted + 1e-9) ** 0.2) ** 2
 
     return {

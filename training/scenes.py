@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
+from dsp_binding import Event, Samples
 from scipy import fft
 
-from tools.dsp_binding import Event, Samples
 from training.corpus import Corpus
 from training.tracks import LENGTH, RATE, SECONDS, Studio, decibels
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from dsp_binding import Samples
 from numpy.typing import NDArray
 from scipy import fft
 from scipy.signal import butter, sosfilt
 
-from tools.dsp_binding import Samples
 from training.corpus import Corpus, Keyboard, Stroke, Voice
 from training.tunes import TUNE_RATE, plucked_tune
 
@@ -39,7 +39,7 @@ def unit_power(samples: Samples) -> Samples:
 class Studio:
     def __init__(self, corpus: Corpus, rng: np.random.Generator) -> None:
         self.corpus, self.rng = corpus, rng
-        self.rooms = [fft.rfft(room[np.abs(room).argmax() :], LENGTH) for room in corpus.rooms]
+        self.rooms = [fft.rfft(room[int(np.abs(room).argmax()) :], LENGTH) for room in corpus.rooms]
         self.rooms = [room / np.sqrt(np.mean(np.abs(room) ** 2)) for room in self.rooms]
         weights = np.array([voice.weight for voice in corpus.voices])
         self.voice_odds = weights / weights.sum()

@@ -17,10 +17,7 @@
 #define FIRST_STROKE 0.5
 #define STROKE_GAP 0.17
 
-static const enum cleaner_method methods[] = {CLEANER_METHOD_MASK, CLEANER_METHOD_LMAP,
-                                              CLEANER_METHOD_MAP};
-#define FOR_EACH_METHOD(method) \
-    for (const enum cleaner_method *method = methods; method < methods + 3; method++)
+#define METHODS (CLEANER_METHOD_MAP + 1)
 
 struct scene {
     struct cleaner_setup setup;
@@ -152,9 +149,8 @@ static double improvement_db(const struct scene *scene, const float *output)
 static void any_split_gives_the_same_output(void **state)
 {
     (void)state;
-    FOR_EACH_METHOD(method)
-    {
-        struct scene scene = make_scene(*method, 48000, 1);
+    for (enum cleaner_method method = 0; method < METHODS; method++) {
+        struct scene scene = make_scene(method, 48000, 1);
         for (int by_sound = 0; by_sound <= 1; by_sound++, go_by_sound(&scene)) {
             float *whole = clean(&scene, 0);
             for (size_t longest = 7; longest < 10000; longest *= 35) {
@@ -172,12 +168,11 @@ static void strokes_fall_and_the_rest_keeps_its_bits_at_any_rate(void **state)
 {
     (void)state;
     const unsigned rates[] = {8000, 11025, 16000, 44100, 48000, 192000};
-    FOR_EACH_METHOD(method)
-    {
+    for (enum cleaner_method method = 0; method < METHODS; method++) {
         for (size_t i = 0; i < sizeof rates / sizeof *rates; i++) {
-            struct scene scene = make_scene(*method, rates[i], 1);
+            struct scene scene = make_scene(method, rates[i], 1);
             float *output = clean(&scene, 0);
-            assert_true(improvement_db(&scene, output) > (*method == CLEANER_METHOD_MASK ? 12 : 3));
+            assert_true(improvement_db(&scene, output) > (method == CLEANER_METHOD_MASK ? 12 : 3));
             assert_untouched(&scene, output, 0, (size_t)scene.events[0].sample - scene.delay);
             assert_untouched(&scene, output,
                              (size_t)scene.events[EVENTS - 1].sample + rates[i] * 62 / 100,
@@ -191,9 +186,8 @@ static void strokes_fall_and_the_rest_keeps_its_bits_at_any_rate(void **state)
 static void channels_share_one_filter(void **state)
 {
     (void)state;
-    FOR_EACH_METHOD(method)
-    {
-        struct scene scene = make_scene(*method, 16000, 3);
+    for (enum cleaner_method method = 0; method < METHODS; method++) {
+        struct scene scene = make_scene(method, 16000, 3);
         float *output = clean(&scene, 0);
         assert_true(improvement_db(&scene, output) > 3);
         for (size_t n = 0; n < scene.frames; n++) {
@@ -222,10 +216,9 @@ static void a_dead_first_channel_does_not_matter(void **state)
 static void bypass_and_no_events_only_delay(void **state)
 {
     (void)state;
-    FOR_EACH_METHOD(method)
-    {
+    for (enum cleaner_method method = 0; method < METHODS; method++) {
         for (int bypass = 0; bypass <= 1; bypass++) {
-            struct scene scene = make_scene(*method, 48000, 1);
+            struct scene scene = make_scene(method, 48000, 1);
             scene.heard[100] = -0.0F;
             scene.heard[101] = FLT_TRUE_MIN;
             if (bypass)
@@ -281,10 +274,9 @@ static void bad_samples_leave_no_trace(void **state)
 {
     (void)state;
     const float bad[] = {NAN, INFINITY, -INFINITY, FLT_MAX, -1e20F, FLT_TRUE_MIN, 1, 0};
-    FOR_EACH_METHOD(method)
-    {
+    for (enum cleaner_method method = 0; method < METHODS; method++) {
         for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
-            struct scene scene = make_scene(*method, 8000, 1);
+            struct scene scene = make_scene(method, 8000, 1);
             struct cleaner *cleaner = cleaner_create(&scene.setup);
             float *good = scene.heard;
             scene.heard = test_malloc(scene.frames * sizeof(float));
@@ -323,9 +315,8 @@ static void bad_samples_leave_no_trace(void **state)
 static void zeros_stay_zeros(void **state)
 {
     (void)state;
-    FOR_EACH_METHOD(method)
-    {
-        struct scene scene = make_scene(*method, 48000, 1);
+    for (enum cleaner_method method = 0; method < METHODS; method++) {
+        struct scene scene = make_scene(method, 48000, 1);
         memset(scene.heard, 0, scene.frames * sizeof *scene.heard);
         float *output = clean(&scene, 0);
         for (size_t n = 0; n < scene.frames; n++)
@@ -338,9 +329,8 @@ static void zeros_stay_zeros(void **state)
 static void a_reset_cleaner_is_as_good_as_new(void **state)
 {
     (void)state;
-    FOR_EACH_METHOD(method)
-    {
-        struct scene scene = make_scene(*method, 16000, 1);
+    for (enum cleaner_method method = 0; method < METHODS; method++) {
+        struct scene scene = make_scene(method, 16000, 1);
         scene.frames = 16000; /* ends amid a repair */
         struct cleaner *cleaner = cleaner_create(&scene.setup);
         float *first = clean_with(cleaner, &scene, 0);

@@ -4,10 +4,9 @@ import subprocess
 
 import numpy as np
 import pytest
+from dsp_binding import Cleaner, build_folder
 from scipy.signal import fftconvolve
-
-from tools.dsp_binding import Cleaner, build_folder
-from tools.typing_scene import make_scene
+from typing_scene import make_scene
 
 RATE = 48000
 FRAME = RATE // 100
