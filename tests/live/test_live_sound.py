@@ -85,9 +85,13 @@ def removed_decibels(scene, cleaned):
 @despite_dropouts
 def test_scenario_01_and_23_live_is_as_good_as_process_at_each_rate(box, keys, daemon):
     scene = make_scene(3, box.rate)
-    live = find(record(daemon, scene.heard, keys, scene.events), scene.heard)
-    offline = process(box, scene.heard, scene.events)
-    assert removed_decibels(scene, live) > 3
+    heard = record(daemon, scene.heard, keys, scene.events)
+    live = find(heard, scene.heard)
+    # The file gets the same silent lead-in as the call.
+    lead = np.flatnonzero(heard)[0] - round(daemon["Delay"] * box.rate)
+    events = [(seconds + lead / box.rate, down) for seconds, down in scene.events]
+    offline = process(box, np.pad(scene.heard, (lead, 0)), events)[lead:]
+    assert removed_decibels(scene, live) > 6
     assert removed_decibels(scene, live) > removed_decibels(scene, offline) - 0.5
 
 
