@@ -70,7 +70,7 @@ def test_the_voice_outlives_the_sensor_and_the_sensor_outlives_no_mute(box, daem
     with call(daemon) as recorder:
         with loop(box, np.column_stack([air, sensor]), [FAKE_MIC, "sensor"]):
             daemon.wait_for(BoneSensor="in-use")
-            assert daemon["BoneOffset"] == pytest.approx(0.015, abs=0.002)
+            wait_until(lambda: abs(daemon["BoneOffset"] - 0.015) < 0.002, "the offset")
             box.run("pactl", "set-source-mute", FAKE_MIC, 1)
             wait_to_hear(recorder, 0)
             assert stays_at(recorder, 0)
