@@ -46,7 +46,8 @@ add_executable(cleanmic
     live/take.c
     main.c
     printable.c
-    progress.c)
+    progress.c
+    sensor_survey.c)
 target_link_libraries(cleanmic PRIVATE
     cleanmic_clock cleanmic_config cleanmic_dsp cleanmic_input cleanmic_key_times PkgConfig::CLI)
 # Clipping is vectorised only if a comparison need not trap.

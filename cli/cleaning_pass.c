@@ -75,12 +75,13 @@ static bool read_block(struct run *run, const float **bone, GError **error)
     size_t frames, bone_frames = 0;
     if (!audio_reader_read(pass->input, run->samples, exact, &frames, error))
         return false;
-    if (pass->bone && !companion_reader_read(pass->bone, run->bone, &bone_frames, error))
-        return false;
+
     if (pass->bone_channel) {
         memset(run->bone, 0, sizeof run->bone);
         take_out_bone_channel(run, exact, frames);
     }
+    if (pass->bone && !companion_reader_read(pass->bone, run->bone, &bone_frames, error))
+        return false;
     memset(run->samples + frames * run->channels, 0,
            (AUDIO_BLOCK_FRAMES - frames) * run->channels * sizeof *run->samples);
     if (pass->before)

@@ -14,7 +14,7 @@ struct cleaning_pass {
     /* The rest is optional. */
     const GArray *key_times;
     struct companion_reader *bone;
-    unsigned bone_channel; /* of the input, counted from 1; it is left out of the output */
+    unsigned bone_channel; /* of the input, from 1: left out, and the sensor unless `bone` is */
     GArray *strokes;       /* collects struct stroke */
     struct spectrogram *before, *after;
 };

@@ -23,10 +23,11 @@ enum exit_status {
 
 /* `autofree(thing) name` declares a `struct thing *` that thing_free() gets at the end of the
  * scope, so that any failure can simply return. */
-#define DEFINE_CLEANUP(type)                                 \
+#define DEFINE_CLEANUP(type) DEFINE_CLEANUP_WITH(type, type##_free)
+#define DEFINE_CLEANUP_WITH(type, destructor)                \
     static inline void type##_cleanup(struct type **pointer) \
     {                                                        \
         if (*pointer)                                        \
-            type##_free(*pointer);                           \
+            destructor(*pointer);                            \
     }
 #define autofree(type) __attribute__((cleanup(type##_cleanup))) struct type *

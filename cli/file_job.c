@@ -3,6 +3,7 @@
 #include "cli/analysis/plot.h"
 #include "cli/analysis/strokes.h"
 #include "cli/keys/key_times.h"
+#include "cli/sensor_survey.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@ enum { LABELS, PLOT, RECORDING, OUTPUT_COUNT };
 struct workspace {
     struct cleaning_pass pass;
     GArray *key_times;
+    bool uses_sensor;
     struct pending_file *files[OUTPUT_COUNT];
 };
 
@@ -76,16 +78,38 @@ static bool open_inputs(const struct file_job *job, struct workspace *workspace,
                              error))
         return false;
 
-    if (job->bone) {
-        pass->bone = companion_reader_open(job->bone, job->bone_channel, info->samplerate,
-                                           job->salvages, error);
-        return pass->bone != NULL;
-    }
-    pass->bone_channel = job->bone_channel;
-    if (pass->bone_channel && info->channels == 1)
+    return true;
+}
+
+static bool is_regular_file(const char *path)
+{
+    return !is_dash(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+static bool has_sensor(const struct file_job *job)
+{
+    return job->bone || job->bone_channel;
+}
+
+static bool open_sensor(const struct file_job *job, struct workspace *workspace, GError **error)
+{
+    struct cleaning_pass *pass = &workspace->pass;
+    pass->bone_channel = job->bone ? 0 : job->bone_channel;
+    if (pass->bone_channel && pass->input->info.channels == 1)
         return fail_usage(error, "%s has one channel, so it cannot hold both voice and sensor",
                           pass->input->source->name);
-    return check_channel(pass->input, pass->bone_channel, error);
+    if (!check_channel(pass->input, pass->bone_channel, error))
+        return false;
+
+    struct sensor_survey survey = {.follows_voice = true};
+    bool can_survey = is_regular_file(job->input) && (!job->bone || is_regular_file(job->bone));
+    if (can_survey && !sensor_survey_take(job, &survey, error))
+        return false;
+    workspace->uses_sensor = survey.follows_voice;
+    if (!workspace->uses_sensor || (!job->bone && survey.skipped_seconds == 0))
+        return true;
+    pass->bone = sensor_open(job, pass->input->info.samplerate, survey.skipped_seconds, error);
+    return pass->bone != NULL;
 }
 
 static bool check_in_place(const struct file_job *job, const struct cleaning_pass *pass,
@@ -132,16 +156,24 @@ static bool open_outputs(const struct file_job *job, struct workspace *workspace
     return pass->output != NULL;
 }
 
-static void prepare_pass(const struct file_job *job, GArray *strokes, struct cleaning_pass *pass)
+struct cleaner_setup file_job_setup(const struct file_job *job, unsigned rate, unsigned channels)
 {
-    pass->setup = (struct cleaner_setup){
-        .rate = pass->output->info.samplerate,
-        .channels = pass->output->info.channels,
+    return (struct cleaner_setup){
+        .rate = rate,
+        .channels = channels,
         .method = job->method,
-        .fusion = job->bone || job->bone_channel ? job->fusion : CLEANER_FUSION_OFF,
+        .fusion = job->fusion,
         .models_leakage = job->models_leakage,
         .removes_clacks = job->removes_clacks,
     };
+}
+
+static void prepare_pass(const struct file_job *job, GArray *strokes, struct workspace *workspace)
+{
+    struct cleaning_pass *pass = &workspace->pass;
+    pass->setup = file_job_setup(job, pass->output->info.samplerate, pass->output->info.channels);
+    if (!workspace->uses_sensor)
+        pass->setup.fusion = CLEANER_FUSION_OFF;
     pass->strength = job->strength;
     if (strokes)
         pass->strokes = g_array_ref(strokes);
@@ -172,17 +204,18 @@ static void warn_of_damage(const struct audio_reader *reader)
         warn("%s is truncated or damaged; what could be read was used", reader->source->name);
 }
 
-static void print_warnings(const struct cleaning_pass *pass, const struct cleaning_outcome *outcome)
+static void print_warnings(const struct file_job *job, const struct cleaning_pass *pass,
+                           const struct cleaning_outcome *outcome)
 {
     warn_of_damage(pass->input);
-    if (pass->bone)
+    if (job->bone && pass->bone)
         warn_of_damage(pass->bone->audio);
     size_t outside =
         pass->key_times ? key_times_count_outside(pass->key_times, outcome->seconds) : 0;
     if (outside > 0)
         warn("%zu of the %u key times fall outside the recording", outside, pass->key_times->len);
 
-    if (pass->setup.fusion != CLEANER_FUSION_OFF && !outcome->used_bone)
+    if (has_sensor(job) && !outcome->used_bone)
         warn("the bone sensor is silent or does not follow the voice, so it was not used");
     const struct audio_reader *bone = pass->bone ? pass->bone->audio : NULL;
     double bone_seconds = bone ? (double)bone->frames_read / bone->info.samplerate : 0;
@@ -197,14 +230,15 @@ bool file_job_run(const struct file_job *job, GArray *strokes, struct cleaning_o
     autofree(workspace) workspace = g_new0(struct workspace, 1);
     struct cleaning_pass *pass = &workspace->pass;
     if (!check_paths(job, error) || !open_inputs(job, workspace, error) ||
+        (has_sensor(job) && !open_sensor(job, workspace, error)) ||
         !open_outputs(job, workspace, error))
         return false;
-    prepare_pass(job, strokes, pass);
+    prepare_pass(job, strokes, workspace);
     /* Only now is the length of a pipe known. */
     if (!cleaning_pass_run(pass, outcome, error) ||
         (job->keys && !key_times_check_fit(pass->key_times, job->keys, outcome->seconds, error)) ||
         !finish_outputs(workspace, error))
         return false;
-    print_warnings(pass, outcome);
+    print_warnings(job, pass, outcome);
     return true;
 }

@@ -19,6 +19,8 @@ struct file_job {
     bool salvages;
 };
 
+struct cleaner_setup file_job_setup(const struct file_job *job, unsigned rate, unsigned channels);
+
 /* `strokes`, unless NULL, collects struct stroke. Warnings go to standard error. */
 bool file_job_run(const struct file_job *job, GArray *strokes, struct cleaning_outcome *outcome,
                   GError **error);

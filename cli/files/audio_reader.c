@@ -1,7 +1,9 @@
 #include "cli/files/audio_reader.h"
 
+#include "cli/printable.h"
 #include "dsp/cleaner.h"
 
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -9,11 +11,14 @@ static bool fail_to_decode(const struct byte_source *source, GError **error)
 {
     if (source->error_number)
         return fail(error, "cannot read %s: %s", source->name, g_strerror(source->error_number));
-    g_autofree char *quoted = g_shell_quote(source->name);
+    /* Before a colon ffmpeg would see the name of a protocol. */
+    g_autofree char *path =
+        g_strconcat(strchr(source->name, ':') ? "file:" : "", source->name, NULL);
+    g_autofree char *word = shell_word(source->is_standard ? "FILE" : path);
     return fail(error,
                 "cannot read %s: %s\nIf it is M4A, AAC, WMA or a video, convert it first:\n"
                 "  ffmpeg -i %s -vn converted.flac",
-                source->name, sf_strerror(NULL), strchr(source->name, ':') ? "FILE" : quoted);
+                source->name, sf_strerror(NULL), word);
 }
 
 static bool check_limits(const struct audio_reader *reader, GError **error)
@@ -199,6 +204,13 @@ bool audio_reader_read(struct audio_reader *reader, float *samples, double *exac
     if (is_cut || sf_error(reader->samples) != SF_ERR_NO_ERROR)
         return report_damage(reader, reader->frames_read, error);
     return true;
+}
+
+void audio_reader_skip(struct audio_reader *reader, double seconds)
+{
+    float frame[CLEANER_MAX_CHANNELS];
+    for (long left = lround(seconds * reader->info.samplerate); left > 0; left--)
+        reader->frames_read += sf_readf_float(reader->samples, frame, 1);
 }
 
 void mix_to_mono(const float *samples, size_t frames, unsigned channels, unsigned channel,

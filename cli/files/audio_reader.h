@@ -27,6 +27,9 @@ void audio_reader_free(struct audio_reader *reader);
 bool audio_reader_read(struct audio_reader *reader, float *samples, double *exact, size_t *frames,
                        GError **error);
 
+/* Passes over the start. Any damage there shows at the next read. */
+void audio_reader_skip(struct audio_reader *reader, double seconds);
+
 /* Takes the mean of the channels, or with `channel` from 1 up, that channel. */
 void mix_to_mono(const float *samples, size_t frames, unsigned channels, unsigned channel,
                  float *mono);

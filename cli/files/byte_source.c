@@ -104,7 +104,7 @@ static bool spool(struct byte_source *source, GError **error)
 struct byte_source *byte_source_open(const char *path, GError **error)
 {
     autofree(byte_source) source = g_new0(struct byte_source, 1);
-    bool is_standard = strcmp(path, "-") == 0;
+    bool is_standard = source->is_standard = strcmp(path, "-") == 0;
     source->name = g_strdup(is_standard ? "standard input" : path);
     source->stream = is_standard ? fdopen(dup(STDIN_FILENO), "r") : fopen(path, "re");
     struct stat status;

@@ -10,6 +10,7 @@
 
 struct byte_source {
     char *name; /* for messages */
+    bool is_standard;
     FILE *stream;
     char *buffer;
     char magic[12];    /* the first bytes */

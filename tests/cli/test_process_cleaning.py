@@ -163,6 +163,21 @@ class TestBoneSensor:
         gain = self.gain(cleaned(*self.options, "--bone", "other.flac"))
         assert gain == pytest.approx(expected, abs=0.5)
 
+    @pytest.mark.parametrize("late_frames", [-3000, 900, 4000])
+    def test_an_early_or_late_sensor_does_as_well(self, late_frames):
+        expected = self.gain(cleaned(*self.options, "--bone", "bone.wav"))
+        both = np.stack([self.air, np.roll(self.bone, late_frames)], 1)
+        soundfile.write("both.wav", both, 48000, "FLOAT")
+        output = cleaned(*self.options, "--bone-channel", 2, source="both.wav")
+        assert self.gain(output) > expected - 1.5
+        assert np.array_equal(cleaned(*self.options, "--bone", "both.wav", "--bone-channel", 2), output)
+
+    def test_a_sensor_from_another_take_changes_nothing(self):
+        soundfile.write("other.wav", self.bone[::-1], 48000, "FLOAT")
+        result = cleanmic("process", "in.wav", "out.wav", *self.options, "--bone", "other.wav")
+        assert "was not used" in result.stderr
+        assert np.array_equal(read("out.wav"), read("in.wav"))
+
     def test_the_baselines_differ_from_the_default(self):
         options = (*self.options, "--bone", "bone.wav")
         self.bone[300000:300050] += np.random.default_rng(0).normal(0, 0.3, 50)

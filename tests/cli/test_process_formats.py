@@ -242,10 +242,10 @@ def test_an_mp3_without_a_length_is_read_whole(loud_first):
     assert len(read("out.wav")) == len(ffmpeg("-i", "in.mp3", "-f", "s16le", "-")) // 2
 
 
-@pytest.mark.parametrize("name", ["it's a call.m4a", "call.mkv"])
+@pytest.mark.parametrize("name", ["it's a call.m4a", "call10:30.mkv"])
 def test_an_unreadable_format_gets_an_ffmpeg_line_that_works(name):
     write_scene()
-    ffmpeg("-i", "in.wav", "-c:a", "aac", name)
+    ffmpeg("-i", "in.wav", "-c:a", "aac", f"file:{name}")
     line = refusal("process", name, "out.wav").splitlines()[-1]
     subprocess.run(line, shell=True, check=True, capture_output=True, stdin=subprocess.DEVNULL)
     cleanmic("process", "converted.flac", "out.wav", *KEYS)
