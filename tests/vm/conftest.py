@@ -1,3 +1,5 @@
+import syslog
+
 import pytest
 
 pytest.register_assert_rewrite("guest", "sound")
@@ -7,8 +9,9 @@ import sound  # noqa: E402
 
 
 @pytest.fixture
-def installed():
+def installed(request):
     """The package is installed, and alice is at the unlocked seat."""
+    syslog.syslog(request.node.name)
     guest.switch_to(1, "alice")
     guest.set_locked(False)
     if not guest.is_installed():
@@ -44,11 +47,7 @@ def daemon(installed):
     guest.wait_for_status(State="idle", Microphone=sound.MICROPHONE)
 
 
-@pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_makereport():
-    report = (yield).get_result()
+def pytest_runtest_logreport(report):
+    """Show a failure at once, because a run that hangs later never gets to its summary."""
     if report.failed:
-        # At once, because a run that hangs later never gets to its summary.
-        print(
-            f"\n{report.longreprtext}", guest.run("journalctl -n 30 -o short-monotonic"), sep="\n"
-        )
+        print(f"\n{report.longreprtext}")

@@ -17,7 +17,6 @@ from typing import NamedTuple
 import evdev
 from evdev import ecodes
 
-AT_KEYBOARD = "AT Translated Set 2 keyboard"
 BUILD = Path(os.environ["CLEANMIC_BUILD"]).resolve()
 BUS_OBJECT = "org.cleanmic.Daemon1 /org/cleanmic/Daemon1"
 KEYS_SOCKET = "/run/cleanmic-keys.socket"
@@ -224,13 +223,6 @@ def listening_to(name):
     names = Path("/sys/class/input").glob("event*/device/name")
     found = next(path for path in names if path.read_text() == f"{name}\n")
     return closing(evdev.InputDevice(f"/dev/input/{found.parents[1].name}"))
-
-
-def send_from_at_keyboard(scan_code):
-    """Have the PS/2 controller act as if its keyboard had sent this byte."""
-    with open("/dev/port", "wb", buffering=0) as ports:
-        os.pwrite(ports.fileno(), b"\xd2", 0x64)
-        os.pwrite(ports.fileno(), bytes([scan_code]), 0x60)
 
 
 def settle():

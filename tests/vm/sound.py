@@ -25,7 +25,7 @@ def microphone_is_open():
 
 
 def play(samples, keyboard=None, events=()):
-    """Play into the microphone, and press a real key at each (seconds, down)."""
+    """Play into the microphone, and send a real key event at each (seconds, value)."""
     padded = np.pad(samples, (RATE // 2, RATE // 2))
     np.repeat(padded * 32768, 2).astype(np.int16).tofile("/tmp/played")
     command = (
@@ -35,9 +35,9 @@ def play(samples, keyboard=None, events=()):
         running = guest.wait_until(
             lambda: re.search(r"RUNNING.*trigger_time: (\S+)", PLAYBACK_STATUS.read_text(), re.S)
         )
-        for seconds, down in events:
+        for seconds, value in events:
             time.sleep(max(0, float(running[1]) + 0.5 + seconds - time.monotonic()))
-            keyboard.emit(int(down), keyboard.usual_code)
+            keyboard.emit(int(value), keyboard.usual_code)
     assert player.returncode == 0
 
 

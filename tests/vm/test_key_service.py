@@ -11,9 +11,19 @@ import evdev
 import guest
 import pytest
 from evdev import ecodes
-from guest import AT_KEYBOARD, Client, State, run
+from guest import Client, State, run
 
 pytestmark = pytest.mark.usefixtures("installed")
+
+
+AT_KEYBOARD = "AT Translated Set 2 keyboard"
+
+
+def send_from_at_keyboard(scan_code):
+    """Have the PS/2 controller act as if its keyboard had sent this byte."""
+    with open("/dev/port", "wb", buffering=0) as ports:
+        os.pwrite(ports.fileno(), b"\xd2", 0x64)
+        os.pwrite(ports.fileno(), bytes([scan_code]), 0x60)
 
 
 def service_pid():
@@ -34,9 +44,11 @@ def test_events_carry_the_kernels_monotonic_time(client, keyboard):
 
 def test_a_held_key_gives_one_press_and_one_release(client, keyboard):
     with guest.listening_to(AT_KEYBOARD) as witness:
-        guest.send_from_at_keyboard(0x1E)
-        guest.wait_until(lambda: (event := witness.read_one()) and event.value == 2, "auto-repeat")
-        guest.send_from_at_keyboard(0x9E)
+        for scan_code in [0x1E] * 10 + [0x9E]:
+            send_from_at_keyboard(scan_code)
+            time.sleep(0.033)
+        values = [event.value for event in witness.read() if event.type == ecodes.EV_KEY]
+    assert values == [1] + [2] * 9 + [0]
     assert client.strokes(keyboard) == "v^"
 
 
