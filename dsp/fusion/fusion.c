@@ -126,14 +126,12 @@ static int64_t window_start(const struct fusion *fusion, int64_t frame)
 
 /* A sensor that stops or starts leaves a step, which must be in no window that is used. But where
  * the air stops too, the recording has ended. */
-static enum cleaner_bone_state sensor_state_around(const struct fusion *fusion, struct stft *stft,
-                                                   int64_t frame)
+static enum cleaner_bone_state sensor_state_around(const struct fusion *fusion, int64_t frame,
+                                                   bool air_is_silent)
 {
     const int64_t hop = fusion->shape.hop;
     const int64_t start = window_start(fusion, frame);
-    const bool air_stops = samples_are_silent(stft_samples(stft, frame + fusion->lookahead),
-                                              (size_t)hop * fusion->shape.channels);
-    return sensor_state(fusion->sensor, start - hop, start + (air_stops ? hop : 4 * hop));
+    return sensor_state(fusion->sensor, start - hop, start + (air_is_silent ? hop : 4 * hop));
 }
 
 /* Until the wearer has been heard, the sensor is assumed to be about as sensitive as the air, so
@@ -143,7 +141,7 @@ static struct wearer_levels assumed_wearer(const struct fusion *fusion, float ai
     if (fusion->wearer.is_known || !fusion->trust.trusted ||
         (fusion->aligner.locked && !fusion->locked_in_opening))
         return fusion->wearer;
-    const float level = greater(air, voice_level(fusion->interferer.power));
+    const float level = greater(air, voice_level(fusion->interferer.usual.power));
     return (struct wearer_levels){.air = level, .bone = level};
 }
 
@@ -177,7 +175,7 @@ static void observe(struct fusion *fusion, struct stft *stft, int64_t frame)
 static void learn(struct fusion *fusion, const struct observation *observation,
                   const float complex *spectra)
 {
-    interferer_update(&fusion->interferer, observation);
+    interferer_update(&fusion->interferer, observation, fusion->wearer.air);
     if (observation->is_clack)
         return;
     if (observation->is_speech) {
@@ -198,7 +196,7 @@ static float need_for_fusion(const struct fusion *fusion)
 {
     if (!fusion->wearer.is_known)
         return fusion->trust.others > 0 || fusion->trust.opening_left > 0 ? 1 : 0;
-    const float share = voice_level(fusion->interferer.power) / fusion->wearer.air;
+    const float share = voice_level(fusion->interferer.usual.power) / fusion->wearer.air;
     return clamp((share - QUIET_ROOM) / (NOISY_ROOM - QUIET_ROOM), 0, 1);
 }
 
@@ -215,7 +213,7 @@ static bool is_usable(struct fusion *fusion, const struct observation *observati
         .follows_air = fusion->aligner.locked,
         .air = voice_level(newest->air_power),
         .wearer = fusion->wearer.air,
-        .others = voice_level(fusion->interferer.power),
+        .others = voice_level(fusion->interferer.usual.power),
     };
     const bool was_trusted = fusion->trust.trusted;
     const bool usable = trust_update(&fusion->trust, &evidence);
@@ -246,7 +244,13 @@ void fusion_apply(struct fusion *fusion, struct stft *stft, int64_t frame, struc
     repair->has_previous &= !fusion->changed_last_frame;
     fusion->changed_last_frame = false;
 
-    const enum cleaner_bone_state sensor = sensor_state_around(fusion, stft, frame);
+    const bool air_is_silent =
+        samples_are_silent(stft_samples(stft, frame + fusion->lookahead),
+                           (size_t)fusion->shape.hop * fusion->shape.channels);
+    /* A stream can run for a while before its microphone does. */
+    if (air_is_silent && fusion->observed == 0)
+        return;
+    const enum cleaner_bone_state sensor = sensor_state_around(fusion, frame, air_is_silent);
     if (sensor != CLEANER_BONE_UNWORN) {
         trust_miss_frame(&fusion->trust, sensor);
         return;
@@ -277,7 +281,8 @@ void fusion_apply(struct fusion *fusion, struct stft *stft, int64_t frame, struc
     else
         tracking_filter_design(&fusion->tracking, &filter,
                                &(struct tracking_input){observation, next, &fusion->model,
-                                                        &fusion->speech.mean, &fusion->interferer});
+                                                        &fusion->speech.mean,
+                                                        &fusion->interferer.usual});
     limit_to_air(&filter, observation);
     downmix_apply(&fusion->downmix, &filter, share, spectra, repair->frame);
     repair->has_frame = fusion->changed_last_frame = true;

@@ -4,6 +4,8 @@
 #include "dsp/simd.h"
 
 #define NOISE_FLOOR_FRAMES 150
+/* The input may begin in mid-word. */
+#define NOISE_FLOOR_FIRST_GUESS 1e-5F
 
 /* Starts as all zeros. */
 struct noise_floor {
@@ -15,7 +17,7 @@ struct noise_floor {
 static inline void noise_floor_update(struct noise_floor *floor, float level)
 {
     if (floor->frames % NOISE_FLOOR_FRAMES == 0) {
-        floor->least_before = floor->frames > 0 ? floor->least : level;
+        floor->least_before = floor->frames > 0 ? floor->least : NOISE_FLOOR_FIRST_GUESS;
         floor->least = level;
     }
     floor->least = lesser(floor->least, level);

@@ -31,13 +31,15 @@
 #define INTERFERER_OF_LOUDNESS 6.0F
 #define RESIDUAL_PAST 0.7F
 #define INTERFERER_OF_RESIDUAL 0.47F
-#define LARGEST_RESIDUAL 3.0F /* against the usual spectrum */
+#define FAINT_INTERFERER 0.02F /* against the wearer */
+#define LARGEST_RESIDUAL 3.0F  /* against the usual spectrum */
 
 /* Pauses. After speech, the gate stays fully open until it has closed to 1. */
 #define PAUSE_GAIN 0.02F
 #define OPEN 1.5F
 #define CLOSING 0.8F
 #define NEARNESS_PAST 0.9F
+#define LEAST_NEARNESS 0.03F /* once the wearer has spoken */
 #define TREBLE_FIRST_BIN (3200 / STFT_BIN_HZ)
 
 struct prediction {
@@ -155,8 +157,9 @@ SIMD_INLINE float loudness_of(const float *usual, const float *residual, const f
 SIMD_CLONES static void track_interferer(float *restrict interferer,
                                          struct tracking_filter *restrict state,
                                          const float *residual, const float *error,
-                                         const float *usual)
+                                         const struct tracking_input *input)
 {
+    const float *usual = input->interferer->power;
     state->past_loudness = LOUDNESS_PAST * state->past_loudness +
                            (1 - LOUDNESS_PAST) * loudness_of(usual, residual, error);
     /* Model error alone shows as a little loudness. */
@@ -167,9 +170,12 @@ SIMD_CLONES static void track_interferer(float *restrict interferer,
         interferer[k] = INTERFERER_OF_RESIDUAL * state->past_residual[k];
     }
     band_spread(interferer);
+    /* Beside a faint interferer, most of the residual is model error. */
+    const float level = voice_level(usual);
+    const float belief = level / (level + FAINT_INTERFERER * voice_level(input->speech->air));
     for (size_t k = 0; k < BAND_BINS; k++)
-        interferer[k] = lesser(interferer[k], LARGEST_RESIDUAL * usual[k]) +
-                        INTERFERER_OF_LOUDNESS * loudness * usual[k];
+        interferer[k] = belief * (lesser(interferer[k], LARGEST_RESIDUAL * usual[k]) +
+                                  INTERFERER_OF_LOUDNESS * loudness * usual[k]);
 }
 
 SIMD_CLONES static void combine(struct band_filter *restrict filter, const float complex *voice,
@@ -205,14 +211,17 @@ void tracking_filter_design(struct tracking_filter *state, struct band_filter *f
 {
     const bool speaks = input->frame->is_speech || (input->next && input->next->is_speech);
     state->openness = speaks ? OPEN : CLOSING * state->openness;
-    state->nearness = speaks ? 1 : NEARNESS_PAST * state->nearness;
+    if (speaks)
+        state->nearness = 1;
+    else if (state->nearness > LEAST_NEARNESS)
+        state->nearness *= NEARNESS_PAST;
 
     struct prediction prediction;
     float error[BAND_BINS];
     float interferer[BAND_BINS];
     predict(&prediction, state, input);
     expect_error(error, state, &prediction, input->speech);
-    track_interferer(interferer, state, prediction.residual, error, input->interferer->power);
+    track_interferer(interferer, state, prediction.residual, error, input);
     combine(filter, prediction.voice, error, interferer, lesser(1, state->openness));
     spare_consonants(filter, input, state->nearness);
     filter->treble_gain = band_mean(filter->gain, TREBLE_FIRST_BIN, BAND_BINS);

@@ -24,7 +24,7 @@ struct tracking_input {
     const struct observation *next; /* NULL if the sensor runs too late for it */
     const struct channel_model *model;
     const struct moments *speech;
-    const struct interferer *interferer;
+    const struct mean_spectrum *interferer;
 };
 
 /* Takes each frame in turn. */

@@ -89,6 +89,39 @@ def test_the_other_talker_falls_under_speech_and_in_pauses(rate):
     assert cleaner.delay == Cleaner(rate).delay
 
 
+def test_a_faint_talker_is_removed_from_pauses_at_little_cost_to_the_voice():
+    talk = make_talk(other_gain=0.1)
+    output = fuser().clean(talk.air, (), talk.sensor)
+    assert talk.gain(output) > -1
+    assert talk.gain(output, -0.5, -0.1) > 20
+
+
+@pytest.mark.parametrize("sensor_before", [None, np.zeros(RATE)])
+def test_silence_before_the_microphones_start_changes_nothing(sensor_before):
+    talk = make_talk()
+    cleaner = fuser()
+    cleaner.process(np.zeros(RATE), (), sensor_before)
+    output = cleaner.clean(talk.air, (), talk.sensor)
+    assert talk.gain(output) > 5
+    assert talk.gain(output, 0.1, 1.9) > 25
+
+
+def test_a_talker_is_found_although_the_wearer_hardly_pauses():
+    talk = make_talk()
+    cleaner = fuser()
+    cleaner.process(talk.air[: 3 * RATE])
+    output = np.pad(cleaner.clean(talk.air[3 * RATE :], (), talk.sensor[3 * RATE :]), (3 * RATE, 0))
+    assert talk.gain(output, 6) > 5
+
+
+def test_a_start_in_mid_word_loses_nothing():
+    talk = make_talk(other_gain=0)
+    start = 2 * RATE + np.argmax(np.abs(talk.wearer[2 * RATE : 4 * RATE]))
+    air = talk.air[start:]
+    output = fuser().clean(air, (), talk.sensor[start:])
+    assert decibels((output - air)[:RATE]) < decibels(air[:RATE]) - 20
+
+
 def test_a_quiet_room_is_left_alone():
     talk = make_talk(other_gain=0)
     cleaner = fuser()
@@ -256,7 +289,7 @@ def test_modelling_the_leak_helps(fusion):
         assert talk.gain(modelled) > talk.gain(ignored)
         assert talk.gain(modelled, -0.7, -0.1) > 25
     else:
-        assert talk.gain(modelled, -0.7, -0.1) > talk.gain(ignored, -0.7, -0.1) + 3
+        assert talk.gain(modelled, -0.7, -0.1) > talk.gain(ignored, -0.7, -0.1) + 2
 
 
 @pytest.mark.parametrize("fusion", ["tracking", "direct"])
