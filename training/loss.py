@@ -23,9 +23,10 @@ TINY = 1e-12
 WEIGHTS = {
     "waveform": 1.2,
     "spectrum": 5.0,
-    "loudness": 2.0,
+    "loudness": 3.2,
     "treble": 0.1,
     "level": 0.6,
+    "leak": 2.0,
     "presence": 0.3,
 }
 
@@ -154,6 +155,7 @@ def losses(outputs: Tensor, presence: Tensor, batch: Batch) -> dict[str, Tensor]
         "loudness": loudness_error(output_power, wanted_power).mean(),
         "treble": torch.log(treble_error.mean((0, 2)) + 3e-6).mean(),
         "level": level_error(output, wanted).mean(),
+        "leak": torch.log((output**2).mean(1) / ((wanted**2).mean(1) + TINY) + TINY).relu().mean(),
         "presence": torch.nn.functional.binary_cross_entropy_with_logits(
             presence.float(), audible_stroke(batch)
         ),

@@ -86,7 +86,7 @@ class Mixer:
         wanted = self.rolled(self.tones.draw(), tone_db)
         if chance(0.4):
             wanted += self.rolled(self.rumbles.draw(), self.rng.uniform(-40, -10))
-        speaks, musical = chance(0.93), chance(0.06)
+        speaks, musical = chance(0.91), chance(0.06)
         if speaks:
             wanted += self.with_a_pause((self.pieces if musical else self.voices).draw())
 
@@ -95,7 +95,7 @@ class Mixer:
         has_key_times = chance(0.78 if types else 0.45)
         heard = wanted
         if types:
-            heard = wanted + decibels(-self.rng.triangular(-12, 3, 28)) * typing.samples
+            heard = wanted + decibels(-self.rng.triangular(-14, 1, 28)) * typing.samples
         if speaks and chance(0.15):
             ceiling = np.abs(wanted).max() * self.rng.uniform(1, 1.6)
             heard = np.clip(heard, -ceiling, ceiling)
