@@ -170,7 +170,9 @@ class TestBoneSensor:
         soundfile.write("both.wav", both, 48000, "FLOAT")
         output = cleaned(*self.options, "--bone-channel", 2, source="both.wav")
         assert self.gain(output) > expected - 1.5
-        assert np.array_equal(cleaned(*self.options, "--bone", "both.wav", "--bone-channel", 2), output)
+        assert np.array_equal(
+            cleaned(*self.options, "--bone", "both.wav", "--bone-channel", 2), output
+        )
 
     def test_a_sensor_from_another_take_changes_nothing(self):
         soundfile.write("other.wav", self.bone[::-1], 48000, "FLOAT")

@@ -19,7 +19,7 @@ FOLDER = Path("my trial")
 
 def start_trial(box, seconds, **options):
     command = (CLEANMIC, "try", FOLDER, "--seconds", seconds)
-    return box.spawn(*command, stdout=subprocess.PIPE,  **options)
+    return box.spawn(*command, stdout=subprocess.PIPE, **options)
 
 
 def finish(box, trial, status=0):

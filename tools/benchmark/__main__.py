@@ -37,7 +37,7 @@ def main() -> None:
     print(
         f"{machine()}. Typing is {KEYS_PER_SECOND} keys a second. 1x is the CPU time of "
         "SpeexDSP's preprocessor on the same audio; for live figures it is paced in real time. "
-"The CPU targets are timed through `cleanmic process`, less its start-up.",
+        "The CPU targets are timed through `cleanmic process`, less its start-up.",
         "### Targets",
         table(("What", "Measured", "Must", "Aim", "Verdict"), targets),
         *details,

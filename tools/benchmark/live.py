@@ -32,7 +32,7 @@ from .workload import Audio, Case
 AUDIO = Audio(30)
 SLOW_CLOCK_SECONDS = 5  # the daemon publishes its figures at multiples of this
 DELAY_ATTEMPTS = 8
-BONE_MIC =  "bone_mic"
+BONE_MIC = "bone_mic"
 LOOPBACK = "loopback"
 
 
