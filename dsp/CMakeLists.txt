@@ -23,9 +23,10 @@ add_library(cleanmic_dsp STATIC
     mask/ambience.c
     mask/bands.c
     mask/candidates.c
+    mask/dense.c
     mask/features.c
     mask/filter.c
-    mask/layers.c
+    mask/lstm.c
     mask/mask.c
     mask/network.c
     mask/room_tone.c
@@ -43,12 +44,19 @@ target_compile_options(cleanmic_dsp PRIVATE
     -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast
     $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>
 )
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" TARGETS_X86_64)
+if(TARGETS_X86_64)
+    target_sources(cleanmic_dsp PRIVATE mask/dense_avx2.c mask/dense_avx512.c)
+    set_source_files_properties(mask/dense_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+    set_source_files_properties(mask/dense_avx512.c PROPERTIES COMPILE_OPTIONS "-mavx512f;-mfma")
+endif()
 if(FUZZ)
     # Tracing every loop's comparisons would leave the fuzzer little time to run.
     target_compile_options(cleanmic_dsp PRIVATE -fno-sanitize-coverage=trace-cmp,stack-depth)
 endif()
 # These see only bounded numbers, and GCC leaves their clamps as branches unless it is told so.
-set_source_files_properties(mask/ambience.c mask/features.c mask/filter.c mask/layers.c
+set_source_files_properties(mask/ambience.c mask/features.c mask/filter.c mask/lstm.c
     mask/room_tone.c PROPERTIES
     COMPILE_OPTIONS "-ffinite-math-only;-fno-signed-zeros"
 )

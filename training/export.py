@@ -19,9 +19,9 @@ REFERENCE_FRAMES = slice(27, 33)
 
 
 def packed(matrix: Tensor, bias: Tensor) -> bytes:
-    """An [output, input] matrix and its bias, laid out as DENSE_WEIGHTS in dsp/mask/layers.h."""
-    bits = matrix.to(torch.bfloat16).view(torch.int16).unflatten(0, (-1, 2, 8))
-    panels = bits.permute(0, 3, 2, 1).numpy().astype("<i2")
+    """An [output, input] matrix and its bias, laid out as DENSE_WEIGHTS in dsp/mask/dense.h."""
+    bits = matrix.to(torch.bfloat16).view(torch.int16).reshape(len(matrix) // 16, 16, -1, 2)
+    panels = bits.permute(0, 2, 1, 3).numpy().astype("<i2")
     return bytes(panels.tobytes() + bias.numpy().astype("<f4").tobytes())
 
 

@@ -1,6 +1,7 @@
 #include "dsp/mask/network.h"
 
-#include "dsp/mask/layers.h"
+#include "dsp/mask/dense.h"
+#include "dsp/mask/lstm.h"
 
 #include <endian.h>
 #include <stdlib.h>
@@ -77,8 +78,10 @@ struct network {
     /* A copy, since pages of the program's file could have to be read in mid-call. */
     _Alignas(64) struct weights weights;
     struct memory memory;
+    dense_kernel *multiply;
+    struct read_ahead ahead;
 
-    float fine[MASK_BANDS][BAND_WIDTH];
+    _Alignas(64) float fine[MASK_BANDS][BAND_WIDTH];
     float groups[GROUPS][GROUP_WIDTH];
     struct advice advice;
     struct whole_input whole_input;
@@ -97,6 +100,8 @@ struct network *network_create(void)
         const uint32_t word = le32toh(mask_weights[i]);
         memcpy((char *)&network->weights + i * sizeof word, &word, sizeof word);
     }
+    dense_kernel *kernels[DENSE_MOST_KERNELS];
+    network->multiply = kernels[dense_kernels(kernels) - 1];
     return network;
 }
 
@@ -118,13 +123,13 @@ static void convolve(struct network *network, const struct dense *layer, const v
     memset(network->padded, 0, width * sizeof(float));
     memcpy(network->padded + width, input, places * width * sizeof(float));
     memset(network->padded + (places + 1) * width, 0, width * sizeof(float));
-    dense_apply(layer, network->padded, width, places, activation, output);
+    network->multiply(layer, network->padded, width, places, activation, output, &network->ahead);
 }
 
-static void project(const struct dense *layer, const void *input, size_t rows,
-                    enum activation activation, void *output)
+static void project(struct network *network, const struct dense *layer, const void *input,
+                    size_t rows, enum activation activation, void *output)
 {
-    dense_apply(layer, input, layer->inputs, rows, activation, output);
+    network->multiply(layer, input, layer->inputs, rows, activation, output, &network->ahead);
 }
 
 static void encode(struct network *network, const struct features *features)
@@ -132,7 +137,8 @@ static void encode(struct network *network, const struct features *features)
     const struct weights *weights = &network->weights;
     convolve(network, DENSE(weights->embed), features->bands, MASK_BANDS, ACTIVATION_RELU,
              network->fine);
-    project(DENSE(weights->gather), network->fine, GROUPS, ACTIVATION_RELU, network->groups);
+    project(network, DENSE(weights->gather), network->fine, GROUPS, ACTIVATION_RELU,
+            network->groups);
     convolve(network, DENSE(weights->mix_first), network->groups, GROUPS, ACTIVATION_ADD_RELU,
              network->groups);
     convolve(network, DENSE(weights->mix_second), network->groups, GROUPS, ACTIVATION_ADD_RELU,
@@ -144,14 +150,15 @@ static void remember_whole(struct network *network, const struct frame_features 
     const struct weights *weights = &network->weights;
     struct whole_input *input = &network->whole_input;
     struct memory *memory = &network->memory;
-    project(DENSE(weights->summarise), network->groups, GROUPS / 2, ACTIVATION_RELU,
+    project(network, DENSE(weights->summarise), network->groups, GROUPS / 2, ACTIVATION_RELU,
             input->summary);
     input->frame = *frame;
     memcpy(input->bass, network->fine, sizeof input->bass);
     memcpy(input->hidden, memory->whole_hidden, sizeof input->hidden);
-    project(DENSE(weights->whole), input, 1, ACTIVATION_NONE, network->gates);
+    project(network, DENSE(weights->whole), input, 1, ACTIVATION_NONE, network->gates);
     lstm_update(network->gates, 1, WHOLE_MEMORY, memory->whole_cell, memory->whole_hidden);
-    project(DENSE(weights->advise), memory->whole_hidden, 1, ACTIVATION_NONE, &network->advice);
+    project(network, DENSE(weights->advise), memory->whole_hidden, 1, ACTIVATION_NONE,
+            &network->advice);
 }
 
 static void remember_groups(struct network *network)
@@ -164,7 +171,8 @@ static void remember_groups(struct network *network)
         memcpy(input->context, network->advice.context[group], sizeof input->context);
         memcpy(input->hidden, memory->group_hidden[group], sizeof input->hidden);
     }
-    project(DENSE(weights->group), network->group_inputs, GROUPS, ACTIVATION_NONE, network->gates);
+    project(network, DENSE(weights->group), network->group_inputs, GROUPS, ACTIVATION_NONE,
+            network->gates);
     lstm_update(network->gates, GROUPS, GROUP_MEMORY, (float *)memory->group_cell,
                 (float *)memory->group_hidden);
     convolve(network, DENSE(weights->recall), memory->group_hidden, GROUPS, ACTIVATION_ADD_RELU,
@@ -179,15 +187,20 @@ static void decode(struct network *network, struct verdict *verdict)
     for (size_t band = 0; band < BASS_TOLD; band++)
         for (size_t i = 0; i < BAND_WIDTH; i++)
             network->fine[band][i] += network->advice.bass[band][i];
-    project(DENSE(weights->scatter), network->groups, GROUPS, ACTIVATION_RELU_SUM, network->fine);
+    project(network, DENSE(weights->scatter), network->groups, GROUPS, ACTIVATION_RELU_SUM,
+            network->fine);
     convolve(network, DENSE(weights->refine), network->fine, MASK_BANDS, ACTIVATION_ADD_RELU,
              network->fine);
-    project(DENSE(weights->decide), network->fine, MASK_BANDS / 2, ACTIVATION_NONE, verdict->bands);
+    project(network, DENSE(weights->decide), network->fine, MASK_BANDS / 2, ACTIVATION_NONE,
+            verdict->bands);
     verdict->presence = network->advice.presence[0];
 }
 
 void network_run(struct network *network, const struct features *features, struct verdict *verdict)
 {
+    const struct weights *weights = &network->weights;
+    network->ahead =
+        (struct read_ahead){(const char *)&weights->gather, (const char *)(weights + 1)};
     encode(network, features);
     remember_whole(network, &features->frame);
     remember_groups(network);
