@@ -1,6 +1,7 @@
 #include "daemon/engine.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,9 +22,12 @@ struct stage {
 
 static void stage_destroy(struct stage *stage)
 {
-    if (stage)
-        cleaner_destroy(stage->cleaner);
+    if (!stage)
+        return;
+    cleaner_destroy(stage->cleaner);
     free(stage);
+    /* It leaves a hole of a megabyte or more, which the allocator would keep. */
+    malloc_trim(0);
 }
 
 int engine_replace_cleaner(struct engine *engine, const struct cleaner_setup *setup)
