@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#define MP3_BIT_RATE_RANGE 40 /* from 8 to 320 kbit/s */
+
 static bool fail_to_decode(const struct byte_source *source, GError **error)
 {
     if (source->error_number)
@@ -81,14 +83,26 @@ static bool open_bare_samples(struct audio_reader *reader, GError **error)
     return reader->samples || fail_to_decode(reader->source, error);
 }
 
-/* Where an MP3 states no length, the decoder guesses one from the file's size, and libsndfile
- * would stop there. */
-static bool open_without_guessing(struct audio_reader *reader, GError **error)
+/* An encoder puts the length in the first frame, which follows any ID3 tag. */
+static bool is_mp3_without_length(const struct audio_reader *reader)
 {
-    SF_INFO info = {0};
-    reader->source->hides_end = true;
-    reader->samples = byte_source_decode(reader->source, 0, &info);
-    reader->info.frames = info.frames;
+    if (container_of(&reader->info) != SF_FORMAT_MPEG)
+        return false;
+    const unsigned char *tag = (const unsigned char *)reader->source->magic;
+    sf_count_t start =
+        memcmp(tag, "ID3", 3) == 0 ? 10 + (tag[6] << 21 | tag[7] << 14 | tag[8] << 7 | tag[9]) : 0;
+    char frame[64];
+    return !byte_source_peek(reader->source, start, frame, sizeof frame) ||
+           !(memmem(frame, sizeof frame, "Xing", 4) || memmem(frame, sizeof frame, "Info", 4));
+}
+
+/* The decoder guesses the length from the file's size and the first frame's bit rate, and
+ * libsndfile stops at the guess. So the guess is made too long. */
+static bool open_to_the_end(struct audio_reader *reader, GError **error)
+{
+    reader->source->feigned_bytes = MP3_BIT_RATE_RANGE * reader->source->length;
+    reader->samples = byte_source_decode(reader->source, 0, &(SF_INFO){0});
+    reader->info.frames = AUDIO_LENGTH_UNKNOWN;
     return reader->samples || fail_to_decode(reader->source, error);
 }
 
@@ -144,7 +158,7 @@ struct audio_reader *audio_reader_open(const char *path, bool salvages, GError *
     if (!check_limits(reader, error) ||
         (is_open_ended_wav(reader) && !open_bare_samples(reader, error)))
         return NULL;
-    if (container_of(&reader->info) == SF_FORMAT_MPEG && !open_without_guessing(reader, error))
+    if (is_mp3_without_length(reader) && !open_to_the_end(reader, error))
         return NULL;
     byte_source_end_header(reader->source);
 

@@ -46,6 +46,10 @@ static sf_count_t read_pipe(struct byte_source *source, char *bytes, sf_count_t 
 static sf_count_t on_read(void *bytes, sf_count_t count, void *context)
 {
     struct byte_source *source = context;
+    if (source->feigned_bytes && source->position > source->length) {
+        memset(bytes, 0, count);
+        return count;
+    }
     sf_count_t got =
         source->head ? read_pipe(source, bytes, count) : read_stream(source, bytes, count);
     source->position += got;
@@ -55,7 +59,7 @@ static sf_count_t on_read(void *bytes, sf_count_t count, void *context)
 static sf_count_t on_length(void *context)
 {
     const struct byte_source *source = context;
-    return source->head ? ENDLESS : source->length - source->origin;
+    return source->head ? ENDLESS : source->length - source->origin + source->feigned_bytes;
 }
 
 static sf_count_t on_tell(void *context)
@@ -70,7 +74,7 @@ static sf_count_t on_seek(sf_count_t offset, int whence, void *context)
     sf_count_t base = whence == SEEK_CUR ? on_tell(source) : 0;
     if (whence == SEEK_END)
         base = on_length(source);
-    if ((whence == SEEK_END && source->hides_end) || offset < -base || offset > ENDLESS - base)
+    if (offset < -base || offset > ENDLESS - base)
         return -1;
     sf_count_t position = source->origin + base + offset;
     if (!source->head && fseeko(source->stream, position, SEEK_SET) != 0)

@@ -17,8 +17,8 @@ struct byte_source {
     sf_count_t length; /* -1 for a pipe */
     sf_count_t origin; /* what libsndfile sees as the first byte */
     sf_count_t position;
-    bool hides_end;   /* seeking from the end fails */
-    int error_number; /* of the first read that failed */
+    sf_count_t feigned_bytes; /* added to the length; a decoder that jumps there reads zeros */
+    int error_number;         /* of the first read that failed */
 
     GByteArray *head; /* what came from a pipe before byte_source_end_header() */
     bool header_ended;

@@ -112,9 +112,11 @@ def test_switching_and_choosing(box):
         assert "mask, lmap, map" in refusal("method", "best", status=2, env=box.env)
 
         assert run("microphone", "Usb Mic") == "Usb Mic (usb_mic), as chosen\n"
-        box.run("pactl", "set-source-mute", FAKE_MIC, 1)
-        listed = ["fake_mic\tFake Mic (muted)", "usb_mic\tUsb Mic (in use)"]
-        wait_until(lambda: sorted(run("sources").splitlines()) == listed)
+        listed = ["fake_mic\tFake Mic", "usb_mic\tUsb Mic (in use) (muted)"]
+        with Recorder(box):  # PipeWire 1.4 reports no mute of a fake source that never ran
+            daemon.wait_for(State="running")
+            box.run("pactl", "set-source-mute", "usb_mic", 1)
+            wait_until(lambda: sorted(run("sources").splitlines()) == listed)
         assert "cleanmic sources" in refusal("microphone", "gone", env=box.env)
         assert run("microphone") == "Usb Mic (usb_mic), as chosen\n"
         assert "following the default" in run("microphone", "default")
@@ -190,3 +192,19 @@ def test_the_system_wide_daemon_is_found_when_the_user_has_none(box):
         cleanmic("on", "--system", env=box.env)
         assert daemon["Enabled"]
         assert "running system-wide" in cleanmic("doctor", env=box.env).text
+
+
+def test_a_refusal_by_the_system_bus_says_who_may_change_settings(box):
+    policy = box.write_config(
+        "bus.conf",
+        f"""<busconfig><listen>unix:path={box.folder}/strict</listen><policy context="default">
+        <allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/>
+        <deny send_destination="org.cleanmic.Daemon1" send_interface="org.cleanmic.Daemon1"/>
+        </policy></busconfig>""",
+    )
+    box.spawn("dbus-daemon", "--nofork", f"--config-file={policy}")
+    wait_until((box.folder / "strict").exists)
+    box.env["DBUS_SYSTEM_BUS_ADDRESS"] = box.bus_address = f"unix:path={box.folder}/strict"
+    with Daemon(box, "--system"):
+        assert "the group 'cleanmic'" in refusal("off", env=box.env)
+        assert status(box)["Clean Mic"].startswith("on")

@@ -56,10 +56,12 @@ def test_a_sound_chain_passes_without_opening_the_microphone(box, daemon):
 def test_the_printed_commands_mend_what_they_say(box, daemon):
     box.add_microphone("it's; a mic", priority=3000)
     daemon.wait_for(Microphone="it's; a mic")
-    box.run("pactl", "set-source-mute", "it's; a mic", 1)
-    assert mend(box, "Mute") == "the microphone is muted"
-    box.run("pactl", "set-source-mute", CLEAN_MIC, 1)
-    assert mend(box, "Mute") == "Clean Mic is muted"
+    with Recorder(box):
+        daemon.wait_for(State="running")
+        box.run("pactl", "set-source-mute", "it's; a mic", 1)
+        assert mend(box, "Mute") == "the microphone is muted"
+        box.run("pactl", "set-source-mute", CLEAN_MIC, 1)
+        assert mend(box, "Mute") == "Clean Mic is muted"
     daemon.call("SetEnabled", False)
     assert "switched off" in mend(box, "Daemon")
     box.run("pactl", "set-default-source", FAKE_MIC)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from cli_runner import CLEANMIC, cleanmic, read, refusal
-from sandbox import FAKE_MIC, Daemon, FakeKeyService, Player, wait_until
+from sandbox import FAKE_MIC, Daemon, FakeKeyService, Player, Recorder, wait_until
 from scipy.signal import correlate
 from typing_scene import make_scene
 
@@ -85,7 +85,8 @@ def test_without_key_times_it_goes_by_sound_and_keeps_the_typing_from_the_shell(
 
 
 def test_a_muted_or_lost_microphone_saves_nothing(box):
-    with Daemon(box) as daemon:
+    with Daemon(box) as daemon, Recorder(box):
+        daemon.wait_for(State="running")
         box.run("pactl", "set-source-mute", FAKE_MIC, 1)
         daemon.wait_for(Muted=True)
         assert "muted" in refusal("try", FOLDER, env=box.env)
