@@ -138,7 +138,7 @@ static struct channel_model known_channels(float leak)
 {
     struct channel_model model = {0};
     for (int k = 0; k < BAND_BINS; k++) {
-        const float gain = 2 * powf(0.1F, (float)k / BAND_BINS);
+        const float gain = 2 * powf(0.1F, (float)k * STFT_BIN_HZ / 8000);
         model.transfer[k] = gain * cexpf(0.3F * I * (float)k);
         model.leakage[k] = leak * gain * cexpf(-0.1F * I * (float)k);
         model.background[k] = 0.5F;
