@@ -4,18 +4,21 @@
 
 /* The local fit: the weights of neighbouring frames and bins, and of the long-term fit. */
 #define FIT_PAST 0.54F
-#define FIT_NEXT 1.1F
-#define FIT_BESIDE 0.29F
-#define FIT_PRIOR 0.2F
+#define FIT_NEXT 1.3F
+#define FIT_BESIDE 0.2F
+#define FIT_PRIOR 0.15F
+#define FIT_PRIOR_OF_LOUDNESS 0.045F /* the interferer's */
+#define LOUDEST 10.0F
+#define FIT_CAUTION 0.3F /* a frame weighs less as the interferer gets louder */
 
 /* The model error is the sum of these shares of the voice's power, as told by: */
-#define ERROR_OF_PREDICTION 0.12F
+#define ERROR_OF_PREDICTION 0.073F
 #define ERROR_OF_LAST_PREDICTION 0.5F
-#define ERROR_OF_BONE 0.02F     /* the bins around */
-#define ERROR_OF_CHANGE 2.8F    /* the bone's change since the last frame */
-#define COHERENCE_DISCOUNT 0.7F /* off those four, where the long-term fit is good */
-#define ERROR_OF_LEVEL 0.025F   /* the whole frame */
-#define ERROR_OF_VOICING 0.09F
+#define ERROR_OF_BONE 0.012F     /* the bins around */
+#define ERROR_OF_CHANGE 2.8F     /* the bone's change since the last frame */
+#define COHERENCE_DISCOUNT 0.93F /* off those four, where the long-term fit is good */
+#define ERROR_OF_LEVEL 0.015F    /* the whole frame */
+#define ERROR_OF_VOICING 0.067F
 #define ERROR_UNHEARD 1.6F /* over this ramp of bins, where the sensor hears less and less */
 #define UNHEARD_FIRST_BIN 25
 #define UNHEARD_RAMP_BINS 50
@@ -25,11 +28,11 @@
 
 /* The interferer: its usual spectrum at its present loudness, and what the fit has lately left. */
 #define LOUDNESS_END_BIN (2500 / STFT_BIN_HZ)
-#define LOUDNESS_SELECTIVITY 1.5F
+#define LOUDNESS_SELECTIVITY 2.0F
 #define LOUDNESS_PAST 0.5F
-#define LOUDNESS_KNEE 0.15F
+#define LOUDNESS_KNEE 0.25F
 #define INTERFERER_OF_LOUDNESS 6.0F
-#define RESIDUAL_PAST 0.7F
+#define RESIDUAL_PAST 0.59F
 #define INTERFERER_OF_RESIDUAL 0.47F
 #define FAINT_INTERFERER 0.02F /* against the wearer */
 #define LARGEST_RESIDUAL 3.0F  /* against the usual spectrum */
@@ -84,15 +87,16 @@ SIMD_CLONES static void predict(struct prediction *restrict prediction,
     float complex local_cross[BAND_BINS];
     float power[BAND_BINS];
     float local_power[BAND_BINS];
-    add_to_fit(state->past_cross, state->past_bone, state, FIT_PAST, frame->air, bone, 1);
-    add_to_fit(cross, power, state, 1, next->air, next_bone, input->next ? FIT_NEXT : 0);
+    const float weight = 1 / (1 + FIT_CAUTION * state->past_loudness);
+    add_to_fit(state->past_cross, state->past_bone, state, FIT_PAST, frame->air, bone, weight);
+    add_to_fit(cross, power, state, 1, next->air, next_bone, input->next ? FIT_NEXT * weight : 0);
     band_blur_complex(local_cross, cross, FIT_BESIDE);
     band_blur(local_power, power, 1, FIT_BESIDE);
 
+    const float prior = FIT_PRIOR + FIT_PRIOR_OF_LOUDNESS * lesser(state->past_loudness, LOUDEST);
     for (size_t k = 0; k < BAND_BINS; k++) {
-        const float scale = 1 / (local_power[k] + FIT_PRIOR * speech->bone[k]);
-        prediction->voice[k] =
-            scale * (local_cross[k] + FIT_PRIOR * conjf(speech->cross[k])) * bone[k];
+        const float scale = 1 / (local_power[k] + prior * speech->bone[k]);
+        prediction->voice[k] = scale * (local_cross[k] + prior * conjf(speech->cross[k])) * bone[k];
         prediction->power[k] = squared_magnitude(prediction->voice[k]);
         prediction->residual[k] = squared_magnitude(frame->air[k] - prediction->voice[k]);
     }
