@@ -34,9 +34,9 @@ def client(installed, keyboard):
 
 @pytest.fixture
 def daemon(installed):
-    """alice's daemon has just started, with default settings, on the loopback microphone."""
+    """alice's daemon has just started, on the loopback microphone."""
     guest.wait_until(lambda: sound.MICROPHONE in sound.sources(), "the microphone")
-    guest.configure("")
+    guest.configure('method = "lmap";')  # an emulator may be too slow for mask
     guest.run(
         f"pactl set-default-source {sound.MICROPHONE}"
         f" && pactl set-source-volume {sound.MICROPHONE} 100%"
@@ -45,6 +45,8 @@ def daemon(installed):
         "alice",
     )
     guest.wait_for_status(State="idle", Microphone=sound.MICROPHONE)
+    yield
+    guest.configure("")
 
 
 def pytest_runtest_logreport(report):

@@ -185,7 +185,8 @@ def wait_for_status(user="alice", bus="--user", **wanted):
     try:
         wait_until(lambda: wanted.items() <= status(user, bus).items())
     except AssertionError:
-        raise AssertionError(f"wanted {wanted}, saw {status(user, bus)}") from None
+        links = attempt("pw-link --links", user).stdout
+        raise AssertionError(f"wanted {wanted}, saw {status(user, bus)}\n{links}") from None
 
 
 class Device(evdev.UInput):
