@@ -14,6 +14,7 @@ def remove_package():
 def use_clean_mic(keyboard):
     guest.wait_until(lambda: "clean_mic" in sound.sources(), "Clean Mic")
     with sound.Recorder():
+        assert sound.sources().count("clean_mic") == 1
         wait_for_status(State="running", Detection="keys")
         keyboard.tap()
         wait_for_status(KeyEvents=2)
