@@ -8,11 +8,12 @@
 
 #define STFT_DEPTH 16
 /* On waking, the network first hears this many earlier frames. */
-#define WARM_UP_FRAMES 4
+#define WARM_UP_FRAMES 6
 
 /* A frame is left alone, bit for bit, unless the network's logit for a stroke has just passed
  * this. Without an event to vouch for the stroke, it must be surer. */
 #define PRESENCE_WITH_KEY_TIMES (-2.0F)
+#define PRESENCE_IF_INAUDIBLE 4.0F /* when the events have had no sound to go with them */
 #define PRESENCE_BY_SOUND 0.5F
 #define HOLD_FRAMES 12
 
@@ -37,14 +38,21 @@ struct mask {
     struct candidates other_channel;
 };
 
+static float presence_needed(const struct remover_input *input)
+{
+    if (!input->has_key_times)
+        return PRESENCE_BY_SOUND;
+    const float doubt = input->lag->inaudible;
+    return (1 - doubt) * PRESENCE_WITH_KEY_TIMES + doubt * PRESENCE_IF_INAUDIBLE;
+}
+
 /* Runs the network on a frame, and returns whether to repair it. */
 static bool judge(struct mask *mask, const struct remover_input *input, int64_t frame)
 {
     feature_extractor_extract(&mask->extractor, input, frame, &mask->features);
     network_run(mask->network, &mask->features, &mask->verdict);
     mask->next_unheard = frame + 1;
-    if (mask->verdict.presence >
-        (input->has_key_times ? PRESENCE_WITH_KEY_TIMES : PRESENCE_BY_SOUND))
+    if (mask->verdict.presence > presence_needed(input))
         mask->hold_end = frame + HOLD_FRAMES;
     return frame < mask->hold_end;
 }

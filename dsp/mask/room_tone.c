@@ -7,7 +7,7 @@
 
 /* In octaves of power: how far the floor of one bin of steady noise lies under its mean, less a
  * margin. A wider band varies less. */
-#define FLOOR_DEPTH 2.3F
+#define FLOOR_DEPTH 3.0F
 /* Overlapping frames of unrelated phases add up to half their power. */
 #define SCRAMBLING_LOSS 2.0F
 /* A bin that keeps this much of its power needs nothing. */

@@ -1,0 +1,189 @@
+"""How well the default method cleans Debian's recordings. The bounds guard against regressions.
+
+None of the voices, laughs or music here was trained on. The keyboard was, so it is recoloured.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from dsp_binding import Cleaner
+from scipy.signal import butter, resample_poly, sosfilt
+from typing_scene import make_scene
+
+RATE = 48000
+SOUNDS = Path("/usr/share/scratch/Media/Sounds")
+SCENE_LAG = 0.005
+
+needs_sounds = pytest.mark.skipif(not SOUNDS.exists(), reason="needs the package scratch")
+
+
+def decibels(a, b):
+    return 10 * np.log10(
+        np.sum(np.square(a, dtype=float)) / (np.sum(np.square(b, dtype=float)) + 1e-20)
+    )
+
+
+def span(start, end):
+    return slice(round(start * RATE), round(end * RATE))
+
+
+def hiss(seconds, dbfs):
+    return np.random.default_rng(1).normal(0, 10 ** (dbfs / 20), round(seconds * RATE))
+
+
+def typed(seconds, keys_per_second=6, lag=0.0, seed=0, start=0.5):
+    """The voice, the typing, and events that come `lag` before their sound."""
+    scene = make_scene(seconds, RATE, keys_per_second, seed, start)
+    duller = sosfilt(butter(1, 1500, fs=RATE, output="sos"), scene.typing)
+    events = [(round((time + SCENE_LAG - lag) * RATE), down) for time, down in scene.events]
+    return scene.voice + hiss(seconds, -80), 3 * duller, events
+
+
+def presses(events, lag=0.0):
+    return [sample / RATE + lag for sample, down in events if down]
+
+
+def fall(wanted, typing, output, where=slice(None)):
+    """How far the error falls, so harm to the voice counts against it."""
+    return decibels(typing[where], (output - wanted)[where])
+
+
+def test_typing_under_speech_falls_further_than_by_muting():
+    voice, typing, events = typed(12)
+    muted = voice + typing
+    for sample, _ in events:
+        muted[sample - 240 : sample + 2400] = 0
+    achieved = fall(voice, typing, Cleaner().clean(voice + typing, events))
+    assert achieved > 10
+    assert achieved > fall(voice, typing, muted) + 6
+
+
+def test_by_sound_alone_is_nearly_as_good():
+    voice, typing, events = typed(12)
+    cleaner = Cleaner()
+    by_sound = fall(voice, typing, cleaner.clean(voice + typing, None))
+    assert by_sound > fall(voice, typing, Cleaner().clean(voice + typing, events)) - 1.5
+    assert 0.5 * len(events) < len(cleaner.strokes) < 1.3 * len(events)
+
+
+@pytest.mark.parametrize("dbfs", [-50, -15])
+def test_the_microphones_level_does_not_matter(dbfs):
+    voice, typing, events = typed(6)
+    gain = 10 ** (dbfs / 20) / voice.std()
+    usual = Cleaner().clean(voice + typing, events)
+    assert decibels(usual, Cleaner().clean(gain * (voice + typing), events) / gain - usual) > 50
+
+
+@pytest.mark.parametrize("lag", [-0.025, 0, 0.06, 0.12, 0.2, 0.3])
+def test_any_lag_is_learned_within_five_strokes_and_costs_little(lag):
+    voice, typing, events = typed(8, lag=lag)
+    cleaner, sixth = Cleaner(), round(presses(events, lag)[5] * RATE)
+    cleaner.process((voice + typing)[:sixth], events)
+    assert cleaner.report().lag_known
+    assert cleaner.report().lag_seconds == pytest.approx(lag, abs=0.008)
+
+    unlagged = Cleaner().clean(voice + typing, typed(8)[2])
+    lagged = Cleaner().clean(voice + typing, events)
+    assert fall(voice, typing, lagged) > fall(voice, typing, unlagged) - 1
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 0.2), (0.28, 0.01), (0.1, 0.14)])
+def test_a_lag_that_changes_mid_call_is_followed(before, after):
+    voice, typing, unlagged = typed(12)
+    events = sorted(
+        (sample - round(RATE * (before if sample < 8 * RATE else after)), down)
+        for sample, down in unlagged
+    )
+    cleaner = Cleaner()
+    cleaner.process((voice + typing)[: round(9.8 * RATE)], events)
+    assert cleaner.report().lag_seconds == pytest.approx(after, abs=0.008)
+
+    steady, changed = (Cleaner().clean(voice + typing, e) for e in (unlagged, events))
+    assert fall(voice, typing, changed, span(8, 12)) > fall(voice, typing, steady, span(8, 12)) - 2
+
+
+def test_the_lag_outlives_a_reset_but_not_the_microphone():
+    voice, typing, events = typed(4, lag=0.1)
+    cleaner = Cleaner()
+    cleaner.clean(voice + typing, events)
+    cleaner.reset()
+    assert cleaner.report().lag_seconds == pytest.approx(0.1, abs=0.008)
+    cleaner.forget_lag()
+    assert not cleaner.report().lag_known
+
+
+@pytest.mark.parametrize("lag", [-0.025, -0.01, 0.01, 0.15, 0.3])
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_each_of_the_first_five_strokes_goes(lag, seed):
+    _, typing, events = typed(7, keys_per_second=1, lag=lag, seed=seed, start=0.5 + 0.003 * seed)
+    tone = hiss(7, -70)
+    output = Cleaner().clean(tone + typing, events)
+    for press in presses(events, lag)[:5]:
+        assert fall(tone, typing, output, span(press - 0.02, press + 0.3)) > 25
+
+
+def test_the_first_stroke_after_a_minute_goes_like_any_other():
+    voice, typing, events = typed(66, keys_per_second=1)
+    typing[span(3, 63)] = 0
+    kept = [event for event in events if not 2.7 * RATE < event[0] < 63 * RATE]
+    typing[span(2.7, 3)] = 0
+    first = next(press for press in presses(kept) if press > 63)
+    stroke = span(first - 0.02, first + 0.3)
+    rested = Cleaner().clean(voice + typing, kept)
+    busy = Cleaner().clean(voice + typed(66, keys_per_second=1)[1], events)
+    assert fall(voice, typing, rested, stroke) > fall(voice, typing, busy, stroke) - 1.5
+    assert np.array_equal(rested[span(3.4, 62.9)], np.float32(voice + typing)[span(3.4, 62.9)])
+
+
+@pytest.mark.parametrize("keys_per_second", [3, 15])
+def test_the_room_tone_carries_on(keys_per_second):
+    _, typing, events = typed(8, keys_per_second, start=1)
+    fan = sosfilt(butter(1, 600, fs=RATE, output="sos"), hiss(8, -42))
+    output = Cleaner().clean(fan + typing, events)
+    before, after = (np.sum(x.reshape(-1, RATE // 50) ** 2, axis=1) for x in (fan, output))
+    lowest, highest = np.percentile(10 * np.log10(after / before), [5, 95])
+    assert lowest > -4
+    assert highest < 4
+
+
+def test_a_long_held_key_is_treated_only_at_its_ends():
+    voice, typing, events = typed(1, keys_per_second=1)
+    (press, _), (release, _) = events
+    strokes = np.concatenate([typing[: release - 100], np.zeros(5 * RATE), typing[release - 100 :]])
+    voice = typed(6)[0]
+    output = Cleaner().clean(voice + strokes, [(press, True), (release + 5 * RATE, False)])
+    assert np.array_equal(output[span(1.2, 5.5)], np.float32(voice + strokes)[span(1.2, 5.5)])
+    assert fall(voice, strokes, output, span(5.5, 6)) > 3
+
+
+def test_silent_keys_leave_the_voice_alone():
+    voice, _, events = typed(20)
+    assert decibels(voice, Cleaner().clean(voice, events) - voice) > 35
+
+
+def test_by_sound_leaves_clean_speech_alone():
+    voice, _, _ = typed(20)
+    assert decibels(voice, Cleaner().clean(voice, None) - voice) > 35
+
+
+def fidelities_by_sound(pattern):
+    fidelities = []
+    for path in sorted(SOUNDS.glob(pattern)):
+        take, rate = soundfile.read(path, always_2d=True)
+        sound = resample_poly(take[:, 0], RATE, rate)[: 8 * RATE] * 0.03 / take.std()
+        sound += hiss(len(sound) / RATE, -80)
+        fidelities.append(decibels(sound, Cleaner().clean(sound, None) - sound))
+    return fidelities
+
+
+@needs_sounds
+def test_by_sound_leaves_laughter_alone():
+    assert min(fidelities_by_sound("Human/Laugh-*")) > 25
+
+
+@needs_sounds
+def test_by_sound_leaves_most_music_alone():
+    """Some percussion does pass for typing."""
+    assert np.median(fidelities_by_sound("Music Loops/*")) > 30
