@@ -29,6 +29,9 @@ int64_t virtual_source_create(struct virtual_source *source, struct graph *graph
         {"monitor.channel-volumes", "true"}, /* or its mute would do nothing */
         {"monitor.passthrough", "true"},     /* passes our latency on */
     };
+    /* A slow server may have yet to answer the last request. Its answer calls us again. */
+    if (!graph->settled)
+        return 0;
     if (monotonic_ns() < source->create_after_ns)
         return source->create_after_ns;
     source->create_after_ns = monotonic_ns() + NS_PER_SECOND;
@@ -95,6 +98,16 @@ static void unsettle_ports(const struct graph_node *node)
     pw_node_set_param(proxy, SPA_PARAM_PortConfig, 0, ports);
 }
 
+/* We feed only the first, so a call on another would be silent. */
+static void remove_twins(struct graph *graph, const struct graph_node *clean_mic)
+{
+    const struct graph_node *node = NULL;
+    spa_list_for_each (node, &graph->nodes, list) {
+        if (node->kind == NODE_CLEAN_MIC && node != clean_mic)
+            pw_registry_destroy(graph->registry, node->id);
+    }
+}
+
 void virtual_source_update(struct virtual_source *source, const struct graph_node *node,
                            bool make_default)
 {
@@ -102,6 +115,7 @@ void virtual_source_update(struct virtual_source *source, const struct graph_nod
     if (source->had_session_manager && !graph->defaults && node->proxy)
         unsettle_ports(node);
     source->had_session_manager = graph->defaults != NULL;
+    remove_twins(graph, node);
     keep_calls(graph, node);
     become_default(source, graph, make_default);
 }

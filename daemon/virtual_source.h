@@ -17,7 +17,7 @@ struct virtual_source {
 /* Leaves the node in place. */
 void virtual_source_finish(struct virtual_source *source);
 
-/* Call while the graph has no Clean Mic. Returns when to call again. */
+/* Call while the graph has no Clean Mic. Returns when to call again, or 0. */
 int64_t virtual_source_create(struct virtual_source *source, struct graph *graph);
 /* Call while it has. */
 void virtual_source_update(struct virtual_source *source, const struct graph_node *node,

@@ -67,6 +67,25 @@ def test_clean_mic_comes_back_if_someone_destroys_it(box, daemon):
     check_that_it_works(box, daemon)
 
 
+def test_scenario_18_a_slow_pipewire_is_asked_for_clean_mic_only_once(box, daemon):
+    daemon.process.send_signal(signal.SIGSTOP)
+    box.remove_microphone(CLEAN_MIC)
+    box.spawn("stdbuf", "--output=L", "pw-link", "--monitor", "--output")
+    wait_until(lambda: "fake_mic:" in box.log("stdbuf"), "the monitor")
+    box.servers["pipewire"].send_signal(signal.SIGSTOP)
+    daemon.process.send_signal(signal.SIGCONT)
+    box.freeze(box.servers["pipewire"], 2.2)
+    check_that_it_works(box, daemon)
+    assert box.log("stdbuf").count(f"+ {CLEAN_MIC}:") == 1
+
+
+def test_a_second_node_of_the_same_name_is_removed(box, daemon):
+    twin = f"factory.name=support.null-audio-sink node.name={CLEAN_MIC} object.linger=true"
+    box.run("pw-cli", "create-node", "adapter", f"{{ {twin} media.class=Audio/Source/Virtual }}")
+    wait_until(lambda: len(box.nodes(CLEAN_MIC)) == 1, "the twin to go")
+    check_that_it_works(box, daemon)
+
+
 def test_the_call_goes_on_while_the_bus_is_away(box, daemon):
     with call(daemon) as recorder, hum(box):
         box.kill("bus")
