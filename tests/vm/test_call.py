@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("daemon")
 
 SCENE = np.load(guest.BUILD / "vm-scene.npz")
 VOICE, HEARD, EVENTS = SCENE["voice"], SCENE["heard"], SCENE["events"]
-CLEARLY_LOWER_DB = 2
+CLEARLY_LOWER_DB = 3
 MOST = 0.6
 
 
