@@ -14,7 +14,7 @@
  * this. Without an event to vouch for the stroke, it must be surer. */
 #define PRESENCE_WITH_KEY_TIMES (-2.0F)
 #define PRESENCE_IF_INAUDIBLE 4.0F /* when the events have had no sound to go with them */
-#define PRESENCE_BY_SOUND 0.5F
+#define PRESENCE_BY_SOUND 1.5F
 #define HOLD_FRAMES 12
 
 /* By sound, a new stroke amid the tail of another shows as a rise of this much. */
