@@ -45,6 +45,10 @@ class Recorder:
     """pw-record on Clean Mic, inside a `with`."""
 
     def __init__(self, user="alice"):
+        # Until the session manager has set Clean Mic up, it would give us the raw microphone.
+        guest.wait_until(
+            lambda: "-> clean_mic:input" in guest.run("pw-link --links", user), "Clean Mic's ports"
+        )
         self._path = Path("/tmp/recording.f32")
         command = f"exec pw-record --target clean_mic --rate {RATE} --channels 1 --format f32 -"
         with self._path.open("wb") as output:
