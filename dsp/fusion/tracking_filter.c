@@ -87,13 +87,13 @@ SIMD_CLONES static void predict(struct prediction *restrict prediction,
     float complex local_cross[BAND_BINS];
     float power[BAND_BINS];
     float local_power[BAND_BINS];
-    const float weight = 1 / (1 + FIT_CAUTION * state->past_loudness);
+    const float weight = 1 / (1 + FIT_CAUTION * state->disturbance);
     add_to_fit(state->past_cross, state->past_bone, state, FIT_PAST, frame->air, bone, weight);
     add_to_fit(cross, power, state, 1, next->air, next_bone, input->next ? FIT_NEXT * weight : 0);
     band_blur_complex(local_cross, cross, FIT_BESIDE);
     band_blur(local_power, power, 1, FIT_BESIDE);
 
-    const float prior = FIT_PRIOR + FIT_PRIOR_OF_LOUDNESS * lesser(state->past_loudness, LOUDEST);
+    const float prior = FIT_PRIOR + FIT_PRIOR_OF_LOUDNESS * lesser(state->disturbance, LOUDEST);
     for (size_t k = 0; k < BAND_BINS; k++) {
         const float scale = 1 / (local_power[k] + prior * speech->bone[k]);
         prediction->voice[k] = scale * (local_cross[k] + prior * conjf(speech->cross[k])) * bone[k];
@@ -177,6 +177,7 @@ SIMD_CLONES static void track_interferer(float *restrict interferer,
     /* Beside a faint interferer, most of the residual is model error. */
     const float level = voice_level(usual);
     const float belief = level / (level + FAINT_INTERFERER * voice_level(input->speech->air));
+    state->disturbance = belief * state->past_loudness;
     for (size_t k = 0; k < BAND_BINS; k++)
         interferer[k] = belief * (lesser(interferer[k], LARGEST_RESIDUAL * usual[k]) +
                                   INTERFERER_OF_LOUDNESS * loudness * usual[k]);

@@ -14,6 +14,7 @@ struct tracking_filter {
     float last_bone[BAND_BINS];       /* magnitude */
     float past_residual[BAND_BINS];
     float past_loudness;
+    float disturbance; /* that loudness, as far as it is believed */
     float voicing;
     float openness;
     float nearness; /* to speech; fades more slowly */
