@@ -8,7 +8,7 @@
 
 #define STFT_DEPTH 16
 /* On waking, the network first hears this many earlier frames. */
-#define WARM_UP_FRAMES 6
+#define WARM_UP_FRAMES 4
 
 /* A frame is left alone, bit for bit, unless the network's logit for a stroke has just passed
  * this. Without an event to vouch for the stroke, it must be surer. */
