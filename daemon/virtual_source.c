@@ -25,6 +25,8 @@ int64_t virtual_source_create(struct virtual_source *source, struct graph *graph
         {PW_KEY_NODE_VIRTUAL, "true"},
         {PW_KEY_OBJECT_LINGER, "true"},
         {PW_KEY_PRIORITY_SESSION, "1"}, /* never the default unasked */
+        /* WirePlumber 0.4.13 crashes if a node is removed while it waits to suspend it. */
+        {"session.suspend-timeout-seconds", "0"},
         {"audio.position", "MONO"},
         {"monitor.channel-volumes", "true"}, /* or its mute would do nothing */
         {"monitor.passthrough", "true"},     /* passes our latency on */

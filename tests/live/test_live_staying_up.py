@@ -86,6 +86,15 @@ def test_a_second_node_of_the_same_name_is_removed(box, daemon):
     check_that_it_works(box, daemon)
 
 
+def test_wireplumber_outlives_a_stop_just_after_a_call(box, daemon):
+    with call(daemon):
+        pass
+    wait_until(lambda: box.nodes(CLEAN_MIC)[0]["info"]["state"] == "idle", "the end of the call")
+    daemon.stop()
+    time.sleep(5.5)  # it suspends an idle node after 5 s
+    assert box.servers["wireplumber"].poll() is None
+
+
 def test_the_call_goes_on_while_the_bus_is_away(box, daemon):
     with call(daemon) as recorder, hum(box):
         box.kill("bus")
