@@ -145,6 +145,11 @@ bool audio_writer_write(struct audio_writer *writer, const float *samples, size_
 
 bool audio_writer_finish(struct audio_writer *writer, GError **error)
 {
+    int codec = writer->info.format & SF_FORMAT_SUBMASK;
+    if (writer->frames_written == 0 &&
+        (codec == SF_FORMAT_OPUS || codec == SF_FORMAT_MPEG_LAYER_III))
+        return fail(error, "cannot write %s: the input has no samples, and this format needs some",
+                    writer->sink.file->name);
     /* FLAC gets its header with the first sample, if there is one. */
     if (writer->frames_written == 0 && container_of(&writer->info) == SF_FORMAT_FLAC)
         sf_command(writer->file, SFC_UPDATE_HEADER_NOW, NULL, 0);

@@ -178,3 +178,10 @@ def test_a_garbled_header_gives_a_result_or_a_message(name):
         result = subprocess.run(command, input=garbled, capture_output=True, timeout=120)
         assert b"Sanitizer" not in result.stderr
         assert result.returncode == 0 or (result.returncode == 1 and b"cleanmic: " in result.stderr)
+
+
+@pytest.mark.parametrize("name", ["out.mp3", "out.opus"])
+def test_no_samples_are_refused_where_they_would_make_an_unreadable_file(name):
+    soundfile.write("in.wav", np.zeros(0), 48000)
+    assert "no samples" in refusal("process", "in.wav", name)
+    assert list(contents()) == ["in.wav"]
