@@ -91,7 +91,7 @@ def test_scenario_01_and_23_live_is_as_good_as_process_at_each_rate(box, keys, d
     lead = np.flatnonzero(heard)[0] - round(daemon["Delay"] * box.rate)
     events = [(seconds + lead / box.rate, down) for seconds, down in scene.events]
     offline = process(box, np.pad(scene.heard, (lead, 0)), events)[lead:]
-    assert removed_decibels(scene, live) > 6
+    assert removed_decibels(scene, live) > 10
     assert removed_decibels(scene, live) > removed_decibels(scene, offline) - 0.5
 
 
