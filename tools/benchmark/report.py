@@ -4,6 +4,7 @@ import functools
 import os
 import platform
 import re
+import statistics
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,12 +26,17 @@ class Plan:
     minute: int  # the seconds that stand for one
     live_seconds: float
     target_live_seconds: float
+    target_rounds: int
     is_wide: bool  # every format and quantum, and an hour
     times_every_hour: bool = False
 
 
-QUICK = Plan(runs=2, minute=10, live_seconds=2, target_live_seconds=3, is_wide=False)
-FULL = Plan(runs=3, minute=60, live_seconds=4, target_live_seconds=20, is_wide=True)
+QUICK = Plan(
+    runs=2, minute=10, live_seconds=2, target_live_seconds=3, target_rounds=1, is_wide=False
+)
+FULL = Plan(
+    runs=3, minute=60, live_seconds=4, target_live_seconds=20, target_rounds=7, is_wide=True
+)
 
 
 def table(header: Row, rows: Iterable[Row]) -> str:
@@ -65,9 +71,7 @@ class Report:
         self.dsp_ratio = functools.cache(self._dsp_ratio)
         self.live = functools.cache(self._live)
         self.start_and_status = functools.cache(lambda: live.start_and_status(3 * plan.runs))
-        self.paced_speex = functools.cache(
-            lambda: workload.peer_load("speexdsp", Audio(int(2 * plan.live_seconds)), paced=True)
-        )
+        self.paced_speex = functools.cache(self._paced_speex)
 
     def _peer_load(self, name: str, audio: Audio) -> float:
         return min(workload.peer_load(name, audio) for _ in range(self.plan.runs))
@@ -87,10 +91,19 @@ class Report:
         seconds = self.plan.target_live_seconds if is_target else self.plan.live_seconds
         return live.daemon(case, quantum, seconds) if case else live.loopback(quantum, seconds)
 
-    def live_ratio(self, case: Case, quantum: int, with_server: bool = False) -> float:
-        ours, stock = self.live(case, quantum), self.live(None, quantum)
-        extra = ours.load - stock.load + with_server * (ours.server_load - stock.server_load)
-        return extra / self.paced_speex()
+    def _paced_speex(self) -> float:
+        return workload.peer_load("speexdsp", Audio(int(2 * self.plan.live_seconds)), paced=True)
+
+    def live_ratio(self, case: Case, quantum: int) -> float:
+        return (self.live(case, quantum).load - self.live(None, quantum).load) / self.paced_speex()
+
+    def _live_round(self) -> tuple[float, float]:
+        """The CPU above pw-loopback, without and with PipeWire's own process."""
+        print("live: a round for the CPU target", file=sys.stderr)
+        stock = live.loopback(TARGET_QUANTUM, self.plan.live_seconds)
+        ours = live.daemon(workload.TYPING, TARGET_QUANTUM, self.plan.live_seconds)
+        extra, speex = ours.load - stock.load, self._paced_speex()
+        return extra / speex, (extra + ours.server_load - stock.server_load) / speex
 
     def file_targets(self) -> Iterator[Row]:
         def ratio(case: Case) -> float:
@@ -107,10 +120,12 @@ class Report:
 
     def live_targets(self) -> Iterator[Row]:
         ours, stock = self.live(workload.TYPING, TARGET_QUANTUM), self.live(None, TARGET_QUANTUM)
-        above = self.live_ratio(workload.TYPING, TARGET_QUANTUM)
-        yield _target("Live CPU above `pw-loopback`, typing", above, "x", 1.4, 0.6)
-        above = self.live_ratio(workload.TYPING, TARGET_QUANTUM, with_server=True)
-        yield _target("The same, counting PipeWire's process too", above, "x", 1.4, 0.6)
+        # The cost of waking up drifts by as much as the difference that is sought.
+        rounds = [self._live_round() for _ in range(self.plan.target_rounds)]
+        names = "Live CPU above `pw-loopback`, typing", "The same, counting PipeWire's process too"
+        for name, ratios in zip(names, zip(*rounds, strict=True), strict=True):
+            spread = f"median of {len(ratios)}, from {min(ratios):.2f}x to {max(ratios):.2f}x"
+            yield _target(f"{name} ({spread})", statistics.median(ratios), "x", 1.4, 0.6)
         name = f"A cycle's time at quantum {TARGET_QUANTUM}, 99.9th percentile"
         yield _target(name, 100 * ours.cycle_shares[1], "%", 20, 5)
         name = f"Added delay (published: {1000 * ours.published_delay:.1f} ms)"
