@@ -8,8 +8,7 @@
 /* Compiles a static function for AVX2 with FMA as well as for the baseline; the loader picks.
  * NEON is part of arm64's baseline. Clang cannot choose by level, and ThreadSanitizer is not yet
  * running when the loader picks. */
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && \
-    !defined(SIMD_BASELINE_ONLY)
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define SIMD_CLONES __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
 #define SIMD_CLONES

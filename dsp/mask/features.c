@@ -13,7 +13,6 @@
 #define LEVEL_SCALE 0.15F
 #define CHANGE_SCALE 0.3F
 
-#define EXPECTED_TICKS_BACK 24
 /* The voice can only add to a stroke, so quiet presses tell more about the keyboard. */
 #define LEARNING_FROM_QUIETER 0.5F
 #define LEARNING_FROM_LOUDER 0.15F
@@ -73,9 +72,9 @@ static const struct frame_summary *summarise(struct feature_extractor *extractor
 static float describe_keys(struct frame_features *features, const struct remover_input *input,
                            int64_t now)
 {
-    lag_tracker_expect(input->lag, now - EXPECTED_TICKS_BACK, features->expected_down,
+    lag_tracker_expect(input->lag, now - LAG_EXPECTED_TICKS, features->expected_down,
                        features->expected_up, EXPECTED_SLOTS);
-    const size_t middle = (EXPECTED_TICKS_BACK - (MASK_LOOKAHEAD + 1) * TICKS_PER_HOP) / 2;
+    const size_t middle = (LAG_EXPECTED_TICKS - (MASK_LOOKAHEAD + 1) * TICKS_PER_HOP) / 2;
     const float press = features->expected_down[middle - 1] + features->expected_down[middle];
     for (size_t slot = 0; slot < EXPECTED_SLOTS; slot++) {
         features->expected_down[slot] = 2 * sqrtf(lesser(1, features->expected_down[slot]));

@@ -20,7 +20,6 @@
 /* By sound, a new stroke amid the tail of another shows as a rise of this much. */
 #define NEW_STROKE_RISE_DB 9.0F
 #define LEAST_FRAMES_BETWEEN_STROKES 4
-#define LABEL_FRAMES 8
 
 struct mask {
     struct remover remover;
@@ -85,8 +84,7 @@ static void log_stroke_by_sound(struct mask *mask, const struct remover_input *i
         frame < mask->last_logged + LEAST_FRAMES_BETWEEN_STROKES)
         return;
     mask->last_logged = frame;
-    stroke_log_add(input->strokes, (frame - 1) * mask->shape.hop,
-                   (frame + LABEL_FRAMES) * mask->shape.hop);
+    stroke_window_log(&mask->window, input->strokes, frame * mask->shape.hop);
 }
 
 /* An event may come after its sound has begun, so the frame before can need repair as well. */

@@ -16,6 +16,12 @@ void stroke_window_init(struct stroke_window *window, unsigned hop)
     *window = (struct stroke_window){.hop = hop, .end = INT64_MIN};
 }
 
+void stroke_window_log(const struct stroke_window *window, struct stroke_log *log, int64_t onset)
+{
+    const int64_t hop = window->hop;
+    stroke_log_add(log, onset - LABEL_LEAD * hop, onset + LABEL_LENGTH * hop);
+}
+
 static void extend(struct stroke_window *window, int64_t onset)
 {
     const int64_t end = onset + (int64_t)STROKE_TAIL * window->hop;
@@ -36,7 +42,7 @@ static void follow_events(struct stroke_window *window, const struct remover_inp
         const int64_t onset = key_timeline_event(input->keys, window->next_to_log).sample + lag;
         if (onset > (input->frame + MASK_LOOKAHEAD + 1) * hop)
             break;
-        stroke_log_add(input->strokes, onset - LABEL_LEAD * hop, onset + LABEL_LENGTH * hop);
+        stroke_window_log(window, input->strokes, onset);
     }
 }
 

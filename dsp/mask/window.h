@@ -11,5 +11,7 @@ struct stroke_window {
 };
 
 void stroke_window_init(struct stroke_window *window, unsigned hop);
+/* Logs the stroke that begins at the sample `onset`. */
+void stroke_window_log(const struct stroke_window *window, struct stroke_log *log, int64_t onset);
 /* For each frame in turn. Returns whether the frame lies in a window. */
 bool stroke_window_update(struct stroke_window *window, const struct remover_input *input);
