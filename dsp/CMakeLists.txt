@@ -44,22 +44,37 @@ target_compile_options(cleanmic_dsp PRIVATE
     -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast
     $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>
 )
+
+# These see only bounded numbers, and GCC leaves their clamps as branches unless it is told so.
+set(bounded_math -ffinite-math-only -fno-signed-zeros)
+set_source_files_properties(mask/ambience.c mask/features.c mask/filter.c mask/lstm.c
+    mask/room_tone.c PROPERTIES COMPILE_OPTIONS "${bounded_math}"
+)
+
+# add_kernel(NAME [COMPILE_OPTION...])
+function(add_kernel name)
+    target_sources(cleanmic_dsp PRIVATE mask/kernels/${name}.c)
+    set_property(SOURCE mask/kernels/${name}.c PROPERTY COMPILE_OPTIONS ${bounded_math} ${ARGN})
+endfunction()
+
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" TARGETS_X86_64)
+check_symbol_exists(__aarch64__ "" TARGETS_ARM64)
+add_kernel(portable)
 if(TARGETS_X86_64)
-    target_sources(cleanmic_dsp PRIVATE mask/dense_avx2.c mask/dense_avx512.c)
-    set_source_files_properties(mask/dense_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
-    set_source_files_properties(mask/dense_avx512.c PROPERTIES COMPILE_OPTIONS "-mavx512f;-mfma")
+    add_kernel(ssse3 -mssse3)
+    add_kernel(avx2 -mavx2 -mfma)
+    add_kernel(avx_vnni -mavx2 -mfma -mavxvnni)
+    add_kernel(avx512_vnni -mavx512bw -mavx512vnni -mfma)
+elseif(TARGETS_ARM64)
+    add_kernel(neon)
+    add_kernel(neon_dot -march=armv8.2-a+dotprod)
 endif()
+
 if(FUZZ)
     # Tracing every loop's comparisons would leave the fuzzer little time to run.
     target_compile_options(cleanmic_dsp PRIVATE -fno-sanitize-coverage=trace-cmp,stack-depth)
 endif()
-# These see only bounded numbers, and GCC leaves their clamps as branches unless it is told so.
-set_source_files_properties(mask/ambience.c mask/features.c mask/filter.c mask/lstm.c
-    mask/room_tone.c PROPERTIES
-    COMPILE_OPTIONS "-ffinite-math-only;-fno-signed-zeros"
-)
 
 set(speech_prior ${CMAKE_CURRENT_SOURCE_DIR}/imputation/speech_prior.bin)
 set_source_files_properties(imputation/speech_prior.c PROPERTIES

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from training.batches import to_batch
 from training.examples import describe
 from training.loss import filtered
-from training.model import Network
+from training.model import Network, Residual
 
 ROOT = Path(__file__).parents[1]
 WEIGHTS = ROOT / "dsp/mask/weights.bin"
@@ -20,12 +20,16 @@ REFERENCE_FRAMES = slice(27, 33)
 
 def packed(matrix: Tensor, bias: Tensor) -> bytes:
     """An [output, input] matrix and its bias, laid out as DENSE_WEIGHTS in dsp/mask/dense.h."""
-    bits = matrix.to(torch.bfloat16).view(torch.int16).reshape(len(matrix) // 16, 16, -1, 2)
-    panels = bits.permute(0, 2, 1, 3).numpy().astype("<i2")
-    return bytes(panels.tobytes() + bias.numpy().astype("<f4").tobytes())
+    scales = matrix.abs().amax(1) / 127
+    steps = (matrix / scales[:, None]).round()
+    panels = steps.reshape(len(matrix) // 16, 16, -1, 4).permute(0, 2, 1, 3)
+    fields = (panels, "i1"), (steps.sum(1), "<i4"), (scales, "<f4"), (bias, "<f4")
+    return b"".join(values.numpy().astype(kind).tobytes() for values, kind in fields)
 
 
 def layer_bytes(network: Network, name: str, layer: nn.Module) -> bytes:
+    if isinstance(layer, Residual):
+        return b"".join(layer_bytes(network, name, each) for each in layer)
     if isinstance(layer, nn.LSTM):
         matrix = torch.cat([layer.weight_ih_l0, layer.weight_hh_l0], 1)
         return packed(matrix, layer.bias_ih_l0 + layer.bias_hh_l0)
@@ -56,9 +60,6 @@ def main() -> None:
 
     network = Network().requires_grad_(False)
     network.load_state_dict(checkpoint["network"])
-    for name, parameter in network.named_parameters():
-        if "weight" in name:
-            parameter.copy_(parameter.bfloat16())
     WEIGHTS.write_bytes(
         b"".join(layer_bytes(network, *child) for child in network.named_children())
     )

@@ -86,7 +86,7 @@ class Mixer:
         wanted = self.rolled(self.tones.draw(), tone_db)
         if chance(0.4):
             wanted += self.rolled(self.rumbles.draw(), self.rng.uniform(-40, -10))
-        speaks, musical = chance(0.91), chance(0.06)
+        speaks, musical = chance(0.91), chance(0.08)
         if speaks:
             wanted += self.with_a_pause((self.pieces if musical else self.voices).draw())
 

@@ -85,6 +85,12 @@ class Studio:
         )
 
     def music(self) -> Samples:
+        if not self.chance(0.35):
+            return self.melody()
+        beat = self.vary(self.corpus.beats[self.rng.integers(len(self.corpus.beats))])
+        return unit_power(beat + self.melody() * decibels(self.rng.uniform(-35, 3)))
+
+    def melody(self) -> Samples:
         if self.chance(0.4):
             return self.vary(Voice("music", plucked_tune(self.rng), TUNE_RATE, 1))
         return self.vary(self.corpus.music[self.rng.integers(len(self.corpus.music))])

@@ -1,21 +1,28 @@
-/* Matrix products, where the network spends its time. */
+/* Matrix products, where the network spends its time. They are done in bytes, which a processor
+ * multiplies up to four times as fast as floats, and a cold cache fetches sooner. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
 #define PANEL_OUTPUTS 16
+#define QUAD 4
+#define DENSE_MOST_INPUTS 2304 /* in all rows together */
 
-/* Weights are bfloat16, as in training, which halves what a cold cache must fetch. They lie in
- * panels of 16 outputs; each word holds an even input's weight below the next input's. */
-#define DENSE_WEIGHTS(inputs, outputs, bias_rows)                                \
-    struct {                                                                     \
-        uint32_t panels[(outputs) / PANEL_OUTPUTS][(inputs) / 2][PANEL_OUTPUTS]; \
-        float bias[bias_rows][outputs];                                          \
+/* A weight is a signed byte times its output's scale. The bytes lie in panels of 16 outputs; each
+ * word holds those of four inputs, the first lowest. `totals` is the sum of each output's bytes. */
+#define DENSE_WEIGHTS(inputs, outputs, bias_rows)                                   \
+    struct {                                                                        \
+        uint32_t panels[(outputs) / PANEL_OUTPUTS][(inputs) / QUAD][PANEL_OUTPUTS]; \
+        int32_t totals[outputs];                                                    \
+        float scales[outputs];                                                      \
+        float bias[bias_rows][outputs];                                             \
     }
 
 struct dense {
     const uint32_t *panels;
+    const int32_t *totals;
+    const float *scales;
     const float *bias;
     size_t inputs;
     size_t outputs;
@@ -23,13 +30,15 @@ struct dense {
 };
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-#define DENSE(weights)                                                                 \
-    (&(struct dense){                                                                  \
-        .panels = (const uint32_t *)(weights).panels,                                  \
-        .bias = (const float *)(weights).bias,                                         \
-        .inputs = 2 * COUNT_OF((weights).panels[0]),                                   \
-        .outputs = COUNT_OF((weights).bias[0]),                                        \
-        .bias_stride = COUNT_OF((weights).bias) > 1 ? COUNT_OF((weights).bias[0]) : 0, \
+#define DENSE(weights)                                                                \
+    (&(struct dense){                                                                 \
+        .panels = (const uint32_t *)(weights).panels,                                 \
+        .totals = (weights).totals,                                                   \
+        .scales = (weights).scales,                                                   \
+        .bias = (const float *)(weights).bias,                                        \
+        .inputs = QUAD * COUNT_OF((weights).panels[0]),                               \
+        .outputs = COUNT_OF((weights).scales),                                        \
+        .bias_stride = COUNT_OF((weights).bias) > 1 ? COUNT_OF((weights).scales) : 0, \
     })
 
 enum activation {
@@ -46,20 +55,31 @@ struct read_ahead {
     const char *end;
 };
 
-/* Applies a layer to each row of the input; the output's rows lie end to end. Input rows that
- * overlap make it a convolution. `rows` is a multiple of 12, or 1 for a layer with a multiple of
- * eight panels. */
-typedef void dense_kernel(const struct dense *layer, const float *input, size_t input_stride,
-                          size_t rows, enum activation activation, float *output,
-                          struct read_ahead *ahead);
+/* Rows lie end to end, in the input and in the output, which may be the input. */
+struct dense_job {
+    const struct dense *layer;
+    const float *input; /* finite; it is rounded to 1/126 of its range */
+    size_t rows;        /* a multiple of 12, or 1 for a layer with a multiple of eight panels */
+    size_t taps;        /* 1, or 3 to take each row with its neighbours, and zeros at the ends */
+    enum activation activation;
+    float *output;
+    struct read_ahead *ahead;
+};
 
-/* All are dense_kernel.h, compiled for vectors of another width. */
-dense_kernel dense_baseline;
-#ifdef __x86_64__
+typedef void dense_kernel(const struct dense_job *job);
+
+/* All are kernels/body.h, compiled for other instructions. */
+dense_kernel dense_portable;
+#if defined(__x86_64__)
+dense_kernel dense_ssse3;
 dense_kernel dense_avx2;
-dense_kernel dense_avx512;
+dense_kernel dense_avx_vnni;
+dense_kernel dense_avx512_vnni;
+#elif defined(__aarch64__)
+dense_kernel dense_neon;
+dense_kernel dense_neon_dot;
 #endif
 
-#define DENSE_MOST_KERNELS 3
+#define DENSE_MOST_KERNELS 5
 /* Lists those that this processor can run, slowest first, and returns how many there are. */
 size_t dense_kernels(dense_kernel *kernels[DENSE_MOST_KERNELS]);

@@ -42,20 +42,22 @@ struct group_input {
     float hidden[GROUP_MEMORY];
 };
 
+_Static_assert(GROUPS *FLOATS_IN(struct group_input) <= DENSE_MOST_INPUTS, "the largest input");
+
 /* The layout of weights.bin, in little-endian words. */
 struct weights {
     DENSE_WEIGHTS(TAPS *BAND_FEATURES, BAND_WIDTH, MASK_BANDS) embed;
+    DENSE_WEIGHTS(TAPS *BAND_WIDTH, BAND_WIDTH, 1) sharpen;
     DENSE_WEIGHTS(GROUP_OF_BANDS, GROUP_WIDTH, GROUPS) gather;
-    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_first;
-    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_second;
+    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_early[3];
     DENSE_WEIGHTS(2 * GROUP_WIDTH, SUMMARY_WIDTH, 1) summarise;
     DENSE_WEIGHTS(FLOATS_IN(struct whole_input), GATES *WHOLE_MEMORY, 1) whole;
     DENSE_WEIGHTS(WHOLE_MEMORY, FLOATS_IN(struct advice), 1) advise;
     DENSE_WEIGHTS(FLOATS_IN(struct group_input), GATES *GROUP_MEMORY, 1) group;
     DENSE_WEIGHTS(TAPS *GROUP_MEMORY, GROUP_WIDTH, 1) recall;
-    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_last;
+    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_late[2];
     DENSE_WEIGHTS(GROUP_WIDTH, GROUP_OF_BANDS, 1) scatter;
-    DENSE_WEIGHTS(TAPS *BAND_WIDTH, BAND_WIDTH, 1) refine;
+    DENSE_WEIGHTS(TAPS *BAND_WIDTH, BAND_WIDTH, 1) refine[2];
     DENSE_WEIGHTS(2 * BAND_WIDTH, 2 * BAND_VERDICTS, 1) decide;
 };
 
@@ -87,7 +89,6 @@ struct network {
     struct whole_input whole_input;
     struct group_input group_inputs[GROUPS];
     float gates[GROUPS * GATES * GROUP_MEMORY];
-    float padded[(MASK_BANDS + 2) * BAND_WIDTH];
 };
 
 struct network *network_create(void)
@@ -115,21 +116,29 @@ void network_reset(struct network *network)
     memset(&network->memory, 0, sizeof network->memory);
 }
 
-/* Three taps across frequency, with zeros beyond either end. The output may be the input. */
+/* Three taps across frequency. */
 static void convolve(struct network *network, const struct dense *layer, const void *input,
                      size_t places, enum activation activation, void *output)
 {
-    const size_t width = layer->inputs / TAPS;
-    memset(network->padded, 0, width * sizeof(float));
-    memcpy(network->padded + width, input, places * width * sizeof(float));
-    memset(network->padded + (places + 1) * width, 0, width * sizeof(float));
-    network->multiply(layer, network->padded, width, places, activation, output, &network->ahead);
+    network->multiply(
+        &(struct dense_job){layer, input, places, TAPS, activation, output, &network->ahead});
 }
 
 static void project(struct network *network, const struct dense *layer, const void *input,
                     size_t rows, enum activation activation, void *output)
 {
-    network->multiply(layer, input, layer->inputs, rows, activation, output, &network->ahead);
+    network->multiply(
+        &(struct dense_job){layer, input, rows, 1, activation, output, &network->ahead});
+}
+
+static void deepen_bands(struct network *network, const struct dense *layer)
+{
+    convolve(network, layer, network->fine, MASK_BANDS, ACTIVATION_ADD_RELU, network->fine);
+}
+
+static void deepen_groups(struct network *network, const struct dense *layer)
+{
+    convolve(network, layer, network->groups, GROUPS, ACTIVATION_ADD_RELU, network->groups);
 }
 
 static void encode(struct network *network, const struct features *features)
@@ -137,12 +146,11 @@ static void encode(struct network *network, const struct features *features)
     const struct weights *weights = &network->weights;
     convolve(network, DENSE(weights->embed), features->bands, MASK_BANDS, ACTIVATION_RELU,
              network->fine);
+    deepen_bands(network, DENSE(weights->sharpen));
     project(network, DENSE(weights->gather), network->fine, GROUPS, ACTIVATION_RELU,
             network->groups);
-    convolve(network, DENSE(weights->mix_first), network->groups, GROUPS, ACTIVATION_ADD_RELU,
-             network->groups);
-    convolve(network, DENSE(weights->mix_second), network->groups, GROUPS, ACTIVATION_ADD_RELU,
-             network->groups);
+    for (size_t i = 0; i < COUNT_OF(weights->mix_early); i++)
+        deepen_groups(network, DENSE(weights->mix_early[i]));
 }
 
 static void remember_whole(struct network *network, const struct frame_features *frame)
@@ -182,15 +190,15 @@ static void remember_groups(struct network *network)
 static void decode(struct network *network, struct verdict *verdict)
 {
     const struct weights *weights = &network->weights;
-    convolve(network, DENSE(weights->mix_last), network->groups, GROUPS, ACTIVATION_ADD_RELU,
-             network->groups);
+    for (size_t i = 0; i < COUNT_OF(weights->mix_late); i++)
+        deepen_groups(network, DENSE(weights->mix_late[i]));
     for (size_t band = 0; band < BASS_TOLD; band++)
         for (size_t i = 0; i < BAND_WIDTH; i++)
             network->fine[band][i] += network->advice.bass[band][i];
     project(network, DENSE(weights->scatter), network->groups, GROUPS, ACTIVATION_RELU_SUM,
             network->fine);
-    convolve(network, DENSE(weights->refine), network->fine, MASK_BANDS, ACTIVATION_ADD_RELU,
-             network->fine);
+    for (size_t i = 0; i < COUNT_OF(weights->refine); i++)
+        deepen_bands(network, DENSE(weights->refine[i]));
     project(network, DENSE(weights->decide), network->fine, MASK_BANDS / 2, ACTIVATION_NONE,
             verdict->bands);
     verdict->presence = network->advice.presence[0];
@@ -200,7 +208,7 @@ void network_run(struct network *network, const struct features *features, struc
 {
     const struct weights *weights = &network->weights;
     network->ahead =
-        (struct read_ahead){(const char *)&weights->gather, (const char *)(weights + 1)};
+        (struct read_ahead){(const char *)&weights->sharpen, (const char *)(weights + 1)};
     encode(network, features);
     remember_whole(network, &features->frame);
     remember_groups(network);

@@ -1,6 +1,7 @@
-/* Holds the C network and filter to what PyTorch gave for the same weights and input. */
+/* Holds the C network, which works in bytes, and the filter to what PyTorch gave in floats. */
 #include "dsp/mask/filter.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,6 +11,9 @@
 
 #define SPEECH_BINS 161
 #define FRAMES 6
+/* In logits, which are several units apart. */
+#define LARGEST_ERROR 1.0F
+#define USUAL_ERROR 0.2F
 
 /* As training/export.py writes it. */
 struct reference_frame {
@@ -20,7 +24,7 @@ struct reference_frame {
     float complex repaired[SPEECH_BINS];
 };
 
-static void check_filter(const struct reference_frame *frame, const struct verdict *verdict)
+static void check_filter(const struct reference_frame *frame)
 {
     struct candidates candidates;
     memcpy(candidates.views, frame->views, sizeof candidates.views);
@@ -29,7 +33,7 @@ static void check_filter(const struct reference_frame *frame, const struct verdi
         candidates.heard.im[k] = cimagf(frame->heard[k]);
     }
     float complex repaired[SPEECH_BINS];
-    filter_apply(verdict, &candidates, frame->heard, SPEECH_BINS, repaired);
+    filter_apply(&frame->verdict, &candidates, frame->heard, SPEECH_BINS, repaired);
     for (size_t k = 0; k < SPEECH_BINS; k++)
         assert_true(cabsf(repaired[k] - frame->repaired[k]) < 1e-3F * (1 + cabsf(frame->heard[k])));
 }
@@ -47,11 +51,17 @@ static void agrees_with_the_trained_network(void **state)
     for (const struct reference_frame *frame = frames; frame < frames + FRAMES; frame++) {
         struct verdict verdict;
         network_run(network, &frame->features, &verdict);
-        assert_float_equal(verdict.presence, frame->verdict.presence, 2e-3F);
-        for (size_t band = 0; band < MASK_BANDS; band++)
-            for (size_t i = 0; i < BAND_VERDICTS; i++)
-                assert_float_equal(verdict.bands[band][i], frame->verdict.bands[band][i], 2e-3F);
-        check_filter(frame, &verdict);
+        assert_float_equal(verdict.presence, frame->verdict.presence, LARGEST_ERROR);
+        float squares = 0;
+        for (size_t band = 0; band < MASK_BANDS; band++) {
+            for (size_t i = 0; i < BAND_VERDICTS; i++) {
+                const float error = verdict.bands[band][i] - frame->verdict.bands[band][i];
+                assert_true(fabsf(error) < LARGEST_ERROR);
+                squares += error * error;
+            }
+        }
+        assert_true(sqrtf(squares / (MASK_BANDS * BAND_VERDICTS)) < USUAL_ERROR);
+        check_filter(frame);
     }
     network_destroy(network);
 }

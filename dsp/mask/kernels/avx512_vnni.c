@@ -1,0 +1,11 @@
+#define DENSE_KERNEL dense_avx512_vnni
+#define LANES 16
+#define TILE_SUMS 12
+#include "dsp/mask/kernels/body.h"
+
+#include <immintrin.h>
+
+SIMD_INLINE ints add_products(ints sums, ints inputs, ints weights)
+{
+    return (ints)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)inputs, (__m512i)weights);
+}

@@ -1,0 +1,11 @@
+#define DENSE_KERNEL dense_avx_vnni
+#define LANES 8
+#define TILE_SUMS 12
+#include "dsp/mask/kernels/body.h"
+
+#include <immintrin.h>
+
+SIMD_INLINE ints add_products(ints sums, ints inputs, ints weights)
+{
+    return (ints)_mm256_dpbusd_avx_epi32((__m256i)sums, (__m256i)inputs, (__m256i)weights);
+}

@@ -1,0 +1,11 @@
+#define DENSE_KERNEL dense_neon_dot
+#define LANES 4
+#define TILE_SUMS 12
+#include "dsp/mask/kernels/body.h"
+
+#include <arm_neon.h>
+
+SIMD_INLINE ints add_products(ints sums, ints inputs, ints weights)
+{
+    return (ints)vdotq_s32((int32x4_t)sums, (int8x16_t)inputs, (int8x16_t)weights);
+}
