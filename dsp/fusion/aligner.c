@@ -16,6 +16,9 @@
 /* In hops. A jump voids what was learned, which costs more than being a little out. */
 #define LEAST_JUMP 0.25F
 #define JUMP_UNCERTAINTY 1.2F /* over the significance */
+/* A jump rests on a few frames, and may land 3 ms out. It is corrected once, after this much
+ * speech. A real throat's summit wanders, so following it any further does harm. */
+#define FRAMES_TO_CORRECT 100
 /* The moving mouth makes the phase wander by up to this much. */
 #define WANDER 0.035F
 #define FRAMES_TO_SETTLE 50
@@ -125,7 +128,13 @@ static void move(struct aligner *aligner, float hops)
                             aligner->latest);
 }
 
-static bool search(struct aligner *aligner)
+static void keep_in_phase(float complex *cross, float moved_hops)
+{
+    for (size_t k = 0; k < ALIGNER_BINS; k++)
+        cross[k] *= band_advance(FIRST_BIN + k, moved_hops);
+}
+
+static struct realignment search(struct aligner *aligner)
 {
     struct correlation *correlation = &aligner->correlation;
     const struct summit summit = find_summit(correlation);
@@ -134,21 +143,28 @@ static bool search(struct aligner *aligner)
     aligner->unmet = is_sure && beyond_latest > 2 * LEAST_JUMP ? summit.hops * aligner->hop : 0;
     if (aligner->unmet > 0) {
         aligner->locked = false;
-        return false;
+        return (struct realignment){0};
     }
     const float jump = summit.hops - greater(beyond_latest, 0);
     if (is_sure && fabsf(jump) > LEAST_JUMP + JUMP_UNCERTAINTY / summit.significance) {
         move(aligner, jump);
         memset(correlation, 0, sizeof *correlation);
-        aligner->locked = true;
-        return true;
+        aligner->locked = aligner->is_rough = true;
+        return (struct realignment){.hops = jump, .is_jump = true};
+    }
+    if (is_sure && aligner->is_rough && correlation->weighed_in_speech >= FRAMES_TO_CORRECT) {
+        move(aligner, jump);
+        for (size_t lag = 0; lag < ALIGNER_LAGS; lag++)
+            keep_in_phase(correlation->cross[lag], jump);
+        aligner->is_rough = false;
+        return (struct realignment){.hops = jump};
     }
     const float here = significance(correlation, 0);
     if (here > LOCKING_SIGNIFICANCE)
         aligner->locked = true;
     else if (here < UNLOCKING_SIGNIFICANCE && correlation->weighed > FRAMES_TO_UNLOCK)
         aligner->locked = false;
-    return false;
+    return (struct realignment){0};
 }
 
 /* The average's own delay moves by MEMORY times each frame's. What exceeds the wander is drift. */
@@ -161,12 +177,11 @@ static void follow_drift(struct aligner *aligner)
     const float step = correlation->slip / 4;
     move(aligner, step);
     correlation->slip -= step;
-    for (int k = 0; k < ALIGNER_BINS; k++)
-        correlation->cross[ALIGNER_REACH][k] *=
-            cexpf(I * (float)M_PI * (float)(FIRST_BIN + k) * step);
+    keep_in_phase(correlation->cross[ALIGNER_REACH], step);
 }
 
-bool aligner_update(struct aligner *aligner, const struct observation *observation, bool active)
+struct realignment aligner_update(struct aligner *aligner, const struct observation *observation,
+                                  bool active)
 {
     struct correlation *correlation = &aligner->correlation;
     /* A leak can find the offset, but its phase is not the voice's. */
@@ -175,10 +190,11 @@ bool aligner_update(struct aligner *aligner, const struct observation *observati
         memset(correlation, 0, sizeof *correlation);
     remember(correlation, observation, active);
     if (!active)
-        return false;
+        return (struct realignment){0};
     if (aligner->locked && observation->is_speech && correlation->weighed >= FRAMES_TO_SETTLE)
         follow_drift(aligner);
     correlate(correlation);
     correlation->weighed_in_speech += observation->is_speech;
-    return correlation->weighed % FRAMES_PER_SEARCH == 0 && search(aligner);
+    return correlation->weighed % FRAMES_PER_SEARCH == 0 ? search(aligner)
+                                                         : (struct realignment){0};
 }

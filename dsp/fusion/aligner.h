@@ -33,14 +33,21 @@ struct aligner {
     float hop;
     float latest; /* the largest offset that can be waited for, in samples */
     float offset;
-    float
-        unmet; /* how far the sensor is behind that offset, if it is later than `latest`; else 0 */
-    bool locked; /* the sensor follows the air at this offset */
+    float unmet;   /* how far the sensor is behind that, if it is later than `latest`; else 0 */
+    bool locked;   /* the sensor follows the air at this offset */
+    bool is_rough; /* the offset is where a jump landed */
     struct correlation correlation;
+};
+
+/* A change of the offset that the sensor's own drift does not make up for. */
+struct realignment {
+    float hops;
+    bool is_jump; /* so far that what was learned at the old offset is void */
 };
 
 void aligner_init(struct aligner *aligner, unsigned hop, float latest);
 
 /* Takes each frame in turn, cut at the present offset; only those in which the sensor is `active`
- * count. Returns true if the offset jumped, which voids what was learned at the old one. */
-bool aligner_update(struct aligner *aligner, const struct observation *observation, bool active);
+ * count. */
+struct realignment aligner_update(struct aligner *aligner, const struct observation *observation,
+                                  bool active);

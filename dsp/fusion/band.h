@@ -5,6 +5,7 @@
 #include "dsp/simd.h"
 #include "dsp/stft.h"
 
+#include <math.h>
 #include <stdbool.h>
 
 #define BAND_BINS (8000 / STFT_BIN_HZ)
@@ -45,6 +46,18 @@ SIMD_INLINE float band_mean(const float *values, size_t first, size_t end)
 SIMD_INLINE float voice_level(const float *power)
 {
     return band_mean(power, VOICE_FIRST_BIN, VOICE_END_BIN);
+}
+
+/* What becomes of a bin when its window is cut `hops` later. */
+static inline float complex band_advance(size_t bin, float hops)
+{
+    return cexpf(I * (float)M_PI * (float)bin * hops);
+}
+
+static inline void band_realign(float complex *bins, float hops)
+{
+    for (size_t k = 0; k < BAND_BINS; k++)
+        bins[k] *= band_advance(k, hops);
 }
 
 /* Mixes into each of `count` values a `share` of those `distance` away on either side. */

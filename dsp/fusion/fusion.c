@@ -91,6 +91,17 @@ static void forget_channels(struct fusion *fusion)
     fit_model(fusion);
 }
 
+/* Keeps what was learned in phase with a sensor that is now cut `hops` later. */
+static void realign_channels(struct fusion *fusion, float hops)
+{
+    moments_realign(&fusion->speech, hops);
+    moments_realign(&fusion->pauses, hops);
+    band_realign(fusion->observations[0].bone, hops);
+    band_realign(fusion->observations[1].bone, hops);
+    band_realign(fusion->tracking.past_cross, -hops);
+    fit_model(fusion);
+}
+
 void fusion_reset(struct fusion *fusion)
 {
     sensor_reset(fusion->sensor);
@@ -145,6 +156,19 @@ static struct wearer_levels assumed_wearer(const struct fusion *fusion, float ai
     return (struct wearer_levels){.air = level, .bone = level};
 }
 
+static void align(struct fusion *fusion, const struct observation *observation)
+{
+    const bool is_active =
+        fusion->wearer.is_known ? observation->is_speech : fusion->detector.is_active;
+    const struct realignment change =
+        aligner_update(&fusion->aligner, observation, is_active && !observation->is_clack);
+    if (change.is_jump)
+        forget_channels(fusion);
+    else if (change.hops != 0)
+        realign_channels(fusion, change.hops);
+    fusion->locked_in_opening |= fusion->aligner.locked && fusion->trust.opening_left > 0;
+}
+
 static void observe(struct fusion *fusion, struct stft *stft, int64_t frame)
 {
     struct observation *observation = observation_of(fusion, frame);
@@ -164,12 +188,7 @@ static void observe(struct fusion *fusion, struct stft *stft, int64_t frame)
     speech_detector_update(&fusion->detector, &fusion->model,
                            assumed_wearer(fusion, voice_level(observation->air_power)),
                            observation);
-    if (aligner_update(
-            &fusion->aligner, observation,
-            (fusion->wearer.is_known ? observation->is_speech : fusion->detector.is_active) &&
-                !observation->is_clack))
-        forget_channels(fusion);
-    fusion->locked_in_opening |= fusion->aligner.locked && fusion->trust.opening_left > 0;
+    align(fusion, observation);
 }
 
 static void learn(struct fusion *fusion, const struct observation *observation,
@@ -200,6 +219,17 @@ static float need_for_fusion(const struct fusion *fusion)
     return clamp((share - QUIET_ROOM) / (NOISY_ROOM - QUIET_ROOM), 0, 1);
 }
 
+/* Since the sensor was turned down, the wearer has been learned as a leak and as an interferer. */
+static void follow_sensor_gain(struct fusion *fusion)
+{
+    const float fade = speech_detector_take_fade(&fusion->detector);
+    if (fade == 1)
+        return;
+    fusion->wearer.bone *= fade;
+    interferer_init(&fusion->interferer);
+    forget_channels(fusion);
+}
+
 static bool is_usable(struct fusion *fusion, const struct observation *observation,
                       const struct observation *newest)
 {
@@ -220,6 +250,8 @@ static bool is_usable(struct fusion *fusion, const struct observation *observati
     /* What was taken for a leak may have been the wearer, in a faint sensor. */
     if (was_trusted && !fusion->trust.trusted && !fusion->wearer.is_known)
         forget_channels(fusion);
+    if (!fusion->trust.trusted && fusion->wearer.is_known)
+        follow_sensor_gain(fusion);
     return usable && observation->is_in_range;
 }
 

@@ -55,3 +55,11 @@ void moments_add(struct moments_window *window, const struct observation *observ
 {
     add(window, observation);
 }
+
+void moments_realign(struct moments_window *window, float hops)
+{
+    band_realign(window->mean.cross, hops);
+    band_realign(window->sum.cross, hops);
+    for (size_t part = 0; part < MOMENTS_PARTS; part++)
+        band_realign(window->parts[part].cross, hops);
+}

@@ -22,3 +22,5 @@ struct moments_window {
 
 void moments_clear(struct moments_window *window);
 void moments_add(struct moments_window *window, const struct observation *observation);
+/* Makes it as if each frame of the bone had been cut `hops` later. */
+void moments_realign(struct moments_window *window, float hops);

@@ -11,6 +11,9 @@
 #define LOUDEST_PAUSE 0.04F   /* of that too */
 #define LEAST_ACTIVITY 0.001F /* of the wearer's usual level */
 
+#define FLOOR_MEMORY 0.01F /* the share that each frame of speech forgets */
+#define FADED_FLOOR 0.1F
+
 SIMD_CLONES static float level_without_leak(const struct channel_model *model,
                                             const struct observation *observation)
 {
@@ -40,4 +43,17 @@ void speech_detector_update(struct speech_detector *detector, const struct chann
                              own > SHARE_OF_USUAL * wearer.bone &&
                              own > SHARE_OF_EXPECTED * lesser(expected, wearer.bone);
     observation->is_pause = !observation->is_speech && bone < least + LOUDEST_PAUSE * expected;
+    if (observation->is_speech)
+        detector->floor_in_speech +=
+            FLOOR_MEMORY * (noise_floor_level(&detector->floor) - detector->floor_in_speech);
+}
+
+float speech_detector_take_fade(struct speech_detector *detector)
+{
+    const float floor = noise_floor_level(&detector->floor);
+    const float usual = detector->floor_in_speech;
+    if (floor >= FADED_FLOOR * usual)
+        return 1;
+    detector->floor_in_speech = floor;
+    return floor / usual;
 }

@@ -143,6 +143,15 @@ def test_offset_and_polarity_are_found(method, offset, polarity):
     assert talk.gain(output) > talk.gain(fuser().clean(talk.air, (), talk.sensor)) - 1
 
 
+def test_the_offset_ends_up_the_same_wherever_in_the_talk_it_was_found():
+    talk = make_talk(seconds=13)
+    air, sensor = (x[talk.during(2, -1)] for x in (talk.air, delayed(talk.sensor, 0.015 * RATE)))
+    for start in np.random.default_rng(0).integers(0, len(air), 40):
+        cleaner = fuser()
+        cleaner.process(np.roll(air, -start), (), np.roll(sensor, -start))
+        assert cleaner.report().bone_offset_seconds == pytest.approx(0.015, abs=0.0015), start
+
+
 def test_a_new_offset_is_found():
     talk = make_talk(seconds=20)
     half = len(talk.sensor) // 2
@@ -182,6 +191,16 @@ def test_a_sensor_that_is_too_late_is_reported_and_not_used():
 def test_the_sensors_own_gain_does_not_matter(gain):
     talk = make_talk()
     assert talk.gain(fuser().clean(talk.air, (), gain * talk.sensor)) > 5
+
+
+@pytest.mark.parametrize(("gain", "leak"), [(0.3, 0), (0.1, 0), (0.1, 0.1), (0.05, 0.1)])
+def test_a_sensor_that_is_turned_down_comes_back_into_use(gain, leak):
+    talk = make_talk(seconds=20)
+    sensor = talk.sensor + leak * low_pass(talk.other, 3000)
+    sensor[6 * RATE :] *= gain
+    cleaner = fuser()
+    assert talk.gain(cleaner.clean(talk.air, (), sensor), 10) > 4
+    assert state_of(cleaner) == "in use"
 
 
 @pytest.mark.parametrize(("level", "state"), [(None, "absent"), (0, "silent"), (0.01, "silent")])
