@@ -26,6 +26,7 @@
 #define KEYS_MAX_CLIENTS 64
 #define KEYS_MAX_CLIENTS_PER_USER 8
 #define KEYS_MAX_EVENTS_PER_SECOND 200
+#define KEYS_SECOND_NS INT64_C(1000000000)
 
 struct keys_subscription {
     bool buttons; /* also mouse and touchpad buttons */

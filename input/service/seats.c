@@ -80,7 +80,7 @@ static void refresh(struct seats *seats)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    seats->valid_since_ns = now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+    seats->valid_since_ns = now.tv_sec * KEYS_SECOND_NS + now.tv_nsec;
 
     forget_seats(seats);
     bool complete = read_seats(seats);

@@ -3,9 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define NS_PER_SECOND INT64_C(1000000000)
-
 static bool is_mouse_button(unsigned code)
 {
     return code >= BTN_LEFT && code <= BTN_TASK;
@@ -23,7 +20,8 @@ bool stroke_from_input(const struct input_event *input, struct keys_event *strok
     if (!is_press_or_release || !(is_key(input->code) || is_mouse_button(input->code)))
         return false;
     *stroke = (struct keys_event){
-        .time_ns = (int64_t)input->input_event_sec * NS_PER_SECOND + input->input_event_usec * 1000,
+        .time_ns =
+            (int64_t)input->input_event_sec * KEYS_SECOND_NS + input->input_event_usec * 1000,
         .down = input->value,
         .button = is_mouse_button(input->code),
     };
@@ -68,7 +66,7 @@ enum stroke_verdict stroke_admit(struct stroke_history *history, const struct ke
     if (llabs(stroke->time_ns - history->last_ns[stroke->down]) < STROKE_MERGE_NS)
         return STROKE_MERGED;
 
-    if (stroke->time_ns - history->second_start_ns >= NS_PER_SECOND) {
+    if (stroke->time_ns - history->second_start_ns >= KEYS_SECOND_NS) {
         history->second_start_ns = stroke->time_ns;
         history->count_this_second = 0;
     }

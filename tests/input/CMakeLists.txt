@@ -1,2 +1,4 @@
 add_unit_test(test_keys_client cleanmic_input)
 add_unit_test(test_strokes cleanmic_strokes cleanmic_input)
+add_unit_test(test_client_limits cleanmic_clients)
+target_link_options(test_client_limits PRIVATE LINKER:--wrap=getsockopt)
