@@ -1,5 +1,5 @@
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0)
-pkg_check_modules(CLI REQUIRED IMPORTED_TARGET cairo fftw3f json-c libsystemd sndfile soxr)
+pkg_check_modules(CLI REQUIRED IMPORTED_TARGET cairo fftw3f json-c libsystemd ogg sndfile soxr)
 
 add_library(cleanmic_key_times STATIC
     keys/fields.c keys/key_row.c keys/key_times.c keys/key_words.c keys/time_text.c)
@@ -11,6 +11,7 @@ add_executable(cleanmic
     analysis/spectrogram.c
     analysis/spectrum.c
     analysis/strokes.c
+    block.c
     cleaning_pass.c
     command.c
     commands/check_config.c
@@ -39,9 +40,16 @@ add_executable(cleanmic
     files/audio_writer.c
     files/byte_sink.c
     files/byte_source.c
+    files/chunks.c
     files/companion_reader.c
+    files/decoder.c
+    files/glued_tags.c
     files/pending_file.c
-    files/tags.c
+    files/tags/carrier.c
+    files/tags/chunk_tags.c
+    files/tags/comments.c
+    files/tags/flac_tags.c
+    files/tags/ogg_tags.c
     live/key_listener.c
     live/take.c
     main.c

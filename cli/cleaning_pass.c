@@ -16,7 +16,7 @@ struct run {
     size_t next_key_time;
     GArray *events;
     float bone[AUDIO_BLOCK_FRAMES];
-    float samples[AUDIO_BLOCK_FRAMES * CLEANER_MAX_CHANNELS];
+    float samples[AUDIO_BLOCK_SAMPLES];
     /* For formats wider than a float: the input, `delay` frames late as the output is. */
     double *exact;
     struct progress progress;

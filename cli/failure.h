@@ -1,6 +1,8 @@
 /* How the command line reports trouble: a GError whose code is the program's exit status. */
 #pragma once
 
+#include "cli/printable.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -19,7 +21,7 @@ enum exit_status {
 #define fail(error, ...) fail_with(error, EXIT_STATUS_FAILED, __VA_ARGS__)
 #define fail_usage(error, ...) fail_with(error, EXIT_STATUS_USAGE, __VA_ARGS__)
 
-#define warn(format, ...) fprintf(stderr, "cleanmic: warning: " format "\n", ##__VA_ARGS__)
+#define warn(...) print_line(stderr, "cleanmic: warning: " __VA_ARGS__)
 
 /* `autofree(thing) name` declares a `struct thing *` that thing_free() gets at the end of the
  * scope, so that any failure can simply return. */

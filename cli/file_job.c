@@ -98,7 +98,7 @@ static bool open_sensor(const struct file_job *job, struct workspace *workspace,
     if (pass->bone_channel && pass->input->info.channels == 1)
         return fail_usage(error, "%s has one channel, so it cannot hold both voice and sensor",
                           pass->input->source->name);
-    if (!check_channel(pass->input, pass->bone_channel, error))
+    if (!audio_reader_check_channel(pass->input, pass->bone_channel, error))
         return false;
 
     struct sensor_survey survey = {.follows_voice = true};
@@ -126,6 +126,10 @@ static bool check_in_place(const struct file_job *job, const struct cleaning_pas
     if (pass->bone_channel)
         return fail(error,
                     "the sensor's channel of %s would be lost. Give the output another name.",
+                    job->input);
+    if (!tags_survive_in_place(pass->input))
+        return fail(error,
+                    "the tags in the header of %s would be lost. Give the output another name.",
                     job->input);
     return true;
 }

@@ -28,6 +28,8 @@ static void print_help(FILE *stream)
 static bool run(char **arguments, GError **error)
 {
     const char *word = arguments[0];
+    if (strcmp(word, "help") == 0 && arguments[1])
+        return run((char *[]){arguments[1], "--help", NULL}, error);
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
         print_help(stdout);
         return true;
@@ -57,9 +59,8 @@ int main(int argc, char **argv)
         (void)fail(&error, "cannot write to standard output");
     if (!error)
         return EXIT_SUCCESS;
-    g_autofree char *message = g_utf8_make_valid(error->message, -1);
-    g_auto(GStrv) lines = g_strsplit(message, "\n", 0);
+    g_auto(GStrv) lines = g_strsplit(error->message, "\n", 0);
     for (char **line = lines; *line; line++)
-        fprintf(stderr, "%s%s\n", line == lines ? "cleanmic: " : "", make_printable(*line));
+        print_line(stderr, "%s%s", line == lines ? "cleanmic: " : "", *line);
     return error->domain == FAILURE_DOMAIN ? error->code : EXIT_STATUS_FAILED;
 }

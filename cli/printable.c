@@ -15,6 +15,16 @@ char *make_printable(char *text)
     return text;
 }
 
+void print_line(FILE *stream, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *text = g_strdup_vprintf(format, values);
+    va_end(values);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    fprintf(stream, "%s\n", make_printable(valid));
+}
+
 char *shell_word(const char *word)
 {
     bool is_plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./")];

@@ -36,7 +36,7 @@ static bool listen(const struct file_job *job, double skipped_seconds, bool stop
 
     /* The mean must leave out the sensor, which would follow itself. */
     unsigned air_channel = job->bone ? 0 : 1 + (job->bone_channel == 1);
-    float samples[AUDIO_BLOCK_FRAMES * CLEANER_MAX_CHANNELS];
+    float samples[AUDIO_BLOCK_SAMPLES];
     float mono[AUDIO_BLOCK_FRAMES], bone[AUDIO_BLOCK_FRAMES];
     struct cleaner_block block = {
         .input = mono, .bone = bone, .output = mono, .has_key_times = true, .strength = 1};

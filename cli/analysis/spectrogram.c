@@ -1,6 +1,6 @@
 #include "cli/analysis/spectrogram.h"
 
-#include "cli/files/audio_reader.h"
+#include "cli/block.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/printable.h"
 #include "config/settings.h"
 
 #include <unistd.h>
@@ -6,7 +7,8 @@
 static void print_verdict(const char *path)
 {
     if (path)
-        printf("%s: %s\n", path, access(path, F_OK) == 0 ? "ok" : "not there, which is fine");
+        print_line(stdout, "%s: %s", path,
+                   access(path, F_OK) == 0 ? "ok" : "not there, which is fine");
 }
 
 static bool run(const struct command *command, char **arguments, GError **error)

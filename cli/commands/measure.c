@@ -1,11 +1,12 @@
 #include "cli/analysis/snr_fw.h"
 #include "cli/command.h"
 #include "cli/files/companion_reader.h"
+#include "cli/printable.h"
 
 static bool add_recording(struct snr_fw *meter, struct audio_reader *audio, unsigned channel,
                           struct companion_reader *guide, GError **error)
 {
-    float samples[AUDIO_BLOCK_FRAMES * CLEANER_MAX_CHANNELS];
+    float samples[AUDIO_BLOCK_SAMPLES];
     float mono[AUDIO_BLOCK_FRAMES], guide_samples[AUDIO_BLOCK_FRAMES];
     while (!audio->has_ended) {
         size_t frames, guide_frames = AUDIO_BLOCK_FRAMES;
@@ -23,7 +24,7 @@ static bool measure(const char *path, unsigned channel, const char *guide_path, 
                     GError **error)
 {
     autofree(audio_reader) audio = audio_reader_open(path, false, error);
-    if (!audio || !check_channel(audio, channel, error))
+    if (!audio || !audio_reader_check_channel(audio, channel, error))
         return false;
     unsigned rate = audio->info.samplerate;
     autofree(companion_reader) guide =
@@ -59,7 +60,7 @@ static bool run(const struct command *command, char **arguments, GError **error)
         double decibels;
         if (!measure(paths[i], channel, guide_path, &decibels, error))
             return false;
-        printf("%.1f dB SNR_fw\t%s\n", decibels, paths[i]);
+        printf("%.1f dB SNR_fw\t%s\n", decibels, make_printable(paths[i]));
         sum += decibels;
     }
     if (count > 1)

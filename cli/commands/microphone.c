@@ -17,7 +17,7 @@ static bool run(const struct command *command, char **arguments, GError **error)
     if (!link || (operands[0] && !choose(link, operands[0], error)))
         return false;
     g_autofree char *microphone = describe_microphone(link->properties);
-    puts(make_printable(microphone));
+    print_line(stdout, "%s", microphone);
     return true;
 }
 

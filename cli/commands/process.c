@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/file_job.h"
+#include "cli/printable.h"
 #include "cli/progress.h"
 #include "config/settings.h"
 
@@ -8,10 +9,10 @@
 static void print_summary(const struct file_job *job, const struct cleaning_outcome *outcome)
 {
     g_autofree char *length = format_duration(outcome->seconds);
-    fprintf(stderr, "%s: %s, %" PRIu64 " stroke%s treated by %s, %s%s\n", job->output, length,
-            outcome->strokes, outcome->strokes == 1 ? "" : "s", settings_method_names[job->method],
-            job->keys ? "from key times" : "found by sound",
-            outcome->used_bone ? ", with the bone sensor" : "");
+    print_line(stderr, "%s: %s, %" PRIu64 " stroke%s treated by %s, %s%s", job->output, length,
+               outcome->strokes, outcome->strokes == 1 ? "" : "s",
+               settings_method_names[job->method], job->keys ? "from key times" : "found by sound",
+               outcome->used_bone ? ", with the bone sensor" : "");
 }
 
 static bool run(const struct command *command, char **arguments, GError **error)

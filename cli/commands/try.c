@@ -33,12 +33,25 @@ static char *dated_folder(void)
     return g_date_time_format(now, "cleanmic-try-%Y%m%d-%H%M%S");
 }
 
-static bool check_ready(const json_object *daemon, GStrv paths, GError **error)
+/* Before the user has talked in vain. */
+static bool check_folder(const char *folder, GStrv paths, GError **error)
 {
     for (size_t i = 0; i < FILE_COUNT; i++) {
         if (g_file_test(paths[i], G_FILE_TEST_EXISTS))
             return fail(error, "%s is already there; name another folder", paths[i]);
     }
+    g_autofree char *nearest = g_canonicalize_filename(folder, NULL);
+    while (access(nearest, F_OK) != 0 && errno == ENOENT) {
+        g_autofree char *missing = nearest;
+        nearest = g_path_get_dirname(missing);
+    }
+    g_autofree char *inside = g_strconcat(nearest, "/", NULL);
+    return access(inside, W_OK | X_OK) == 0 ||
+           fail(error, "cannot save in %s: %s; name another folder", nearest, g_strerror(errno));
+}
+
+static bool check_microphone(const json_object *daemon, GError **error)
+{
     if (!*text_of(daemon, "microphone") || flag_of(daemon, "muted"))
         return fail(error, "the microphone is missing or muted. See 'cleanmic doctor'.");
     return true;
@@ -181,7 +194,7 @@ static bool run(const struct command *command, char **arguments, GError **error)
     g_autofree char *folder = operands[0] ? g_strdup(operands[0]) : dated_folder();
     g_auto(GStrv) paths = paths_in(folder);
     autofree(daemon_link) link = daemon_link_open(system_only, error);
-    if (!link || !check_ready(link->properties, paths, error))
+    if (!link || !check_folder(folder, paths, error) || !check_microphone(link->properties, error))
         return false;
     autofree(take) take = record(link, seconds, error);
     if (!take)

@@ -10,10 +10,8 @@ void report(struct examination *examination, enum verdict verdict, const char *s
     va_start(values, format);
     g_autofree char *finding = g_strdup_vprintf(format, values);
     va_end(values);
-    printf("%-6s%-17s%s\n", marks[verdict], subject, make_printable(finding));
-    if (remedy) {
-        g_autofree char *command = make_printable(g_strdup(remedy));
-        printf("%23s$ %s\n", "", command);
-    }
+    print_line(stdout, "%-6s%-17s%s", marks[verdict], subject, finding);
+    if (remedy)
+        print_line(stdout, "%23s$ %s", "", remedy);
     examination->failures += verdict == FAILURE;
 }

@@ -48,6 +48,29 @@ bool is_wav(const SF_INFO *info)
     return container_of(info) == SF_FORMAT_WAV || container_of(info) == SF_FORMAT_WAVEX;
 }
 
+bool is_mpeg(const SF_INFO *info)
+{
+    int subtype = info->format & SF_FORMAT_SUBMASK;
+    return subtype >= SF_FORMAT_MPEG_LAYER_I && subtype <= SF_FORMAT_MPEG_LAYER_III;
+}
+
+int plain_frame_bytes(const SF_INFO *info)
+{
+    switch (container_of(info)) {
+    case SF_FORMAT_WAV:
+    case SF_FORMAT_WAVEX:
+    case SF_FORMAT_RF64:
+    case SF_FORMAT_W64:
+    case SF_FORMAT_AIFF:
+    case SF_FORMAT_CAF:
+    case SF_FORMAT_AU:
+    case SF_FORMAT_NIST:
+        return sample_format_of(info).bytes * info->channels;
+    default:
+        return 0;
+    }
+}
+
 struct sample_format sample_format_of(const SF_INFO *info)
 {
     int subtype = info->format & SF_FORMAT_SUBMASK;
@@ -55,14 +78,13 @@ struct sample_format sample_format_of(const SF_INFO *info)
         if (lossless_formats[i].subtype == subtype)
             return lossless_formats[i];
     }
-    bool is_perceptual = container_of(info) == SF_FORMAT_OGG ||
-                         (subtype >= SF_FORMAT_MPEG_LAYER_I && subtype <= SF_FORMAT_MPEG_LAYER_III);
+    bool is_perceptual = container_of(info) == SF_FORMAT_OGG || is_mpeg(info);
     return (struct sample_format){subtype, 16, 0, is_perceptual, true};
 }
 
 bool fits_container(const SF_INFO *info, sf_count_t frames)
 {
-    sf_count_t frame_bytes = (sf_count_t)sample_format_of(info).bytes * info->channels;
+    sf_count_t frame_bytes = plain_frame_bytes(info);
     bool counts_in_32_bits = is_wav(info) || container_of(info) == SF_FORMAT_AIFF;
     return !counts_in_32_bits || !frame_bytes ||
            frames <= ((sf_count_t)UINT32_MAX - ROOM_FOR_TAGS) / frame_bytes;

@@ -18,6 +18,9 @@ struct sample_format {
 struct sample_format sample_format_of(const SF_INFO *info);
 int container_of(const SF_INFO *info);
 bool is_wav(const SF_INFO *info);
+bool is_mpeg(const SF_INFO *info); /* in any container */
+/* Of a frame, where the samples lie uncompressed in one run; otherwise 0. */
+int plain_frame_bytes(const SF_INFO *info);
 
 /* Sets the format of `output`, whose other fields are filled in. The container follows `path`. It
  * is WAV for a pipe, and the input's for a name without a suffix. */

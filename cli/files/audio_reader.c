@@ -1,26 +1,28 @@
 #include "cli/files/audio_reader.h"
 
 #include "cli/printable.h"
-#include "dsp/cleaner.h"
 
 #include <math.h>
-#include <stdint.h>
 #include <string.h>
 
-#define MP3_BIT_RATE_RANGE 40 /* from 8 to 320 kbit/s */
+static char *ffmpeg_line(const struct byte_source *source)
+{
+    /* Before a colon ffmpeg would see the name of a protocol. */
+    g_autofree char *path =
+        g_strconcat(strchr(source->name, ':') ? "file:" : "", source->name, NULL);
+    g_autofree char *word = shell_word(source->is_standard ? "FILE" : path);
+    return g_strdup_printf("  ffmpeg -i %s -vn converted.flac", word);
+}
 
 static bool fail_to_decode(const struct byte_source *source, GError **error)
 {
     if (source->error_number)
         return fail(error, "cannot read %s: %s", source->name, g_strerror(source->error_number));
-    /* Before a colon ffmpeg would see the name of a protocol. */
-    g_autofree char *path =
-        g_strconcat(strchr(source->name, ':') ? "file:" : "", source->name, NULL);
-    g_autofree char *word = shell_word(source->is_standard ? "FILE" : path);
+    g_autofree char *line = ffmpeg_line(source);
     return fail(error,
-                "cannot read %s: %s\nIf it is M4A, AAC, WMA or a video, convert it first:\n"
-                "  ffmpeg -i %s -vn converted.flac",
-                source->name, sf_strerror(NULL), word);
+                "cannot read %s: %s\nIf it is another kind of recording, such as M4A or a video, "
+                "convert it first:\n%s",
+                source->name, sf_strerror(NULL), line);
 }
 
 static bool check_limits(const struct audio_reader *reader, GError **error)
@@ -35,105 +37,6 @@ static bool check_limits(const struct audio_reader *reader, GError **error)
     return true;
 }
 
-/* Programs that write to a pipe put about 2 or 4 GiB in place of the size. */
-static bool is_placeholder(uint32_t size)
-{
-    return (size >= 0x7fff0000 && size <= 0x80000024) || size >= 0xffff0000;
-}
-
-static bool starts_a_tag(const struct byte_source *source, sf_count_t offset)
-{
-    char name[3];
-    if (!byte_source_peek(source, offset, name, sizeof name))
-        return true; /* a stray byte */
-    return !memcmp(name, "TAG", 3) || !memcmp(name, "APE", 3) || !memcmp(name, "LIS", 3) ||
-           !g_ascii_strncasecmp(name, "ID3", 3);
-}
-
-/* Whether the samples run on to the end, whatever the header says: it was written to a pipe, its
- * recorder died, or its sizes wrapped at 4 GiB. */
-static bool is_open_ended_wav(const struct audio_reader *reader)
-{
-    const struct byte_source *source = reader->source;
-    SF_CHUNK_INFO data = {.id = "data", .id_size = 4};
-    if (memcmp(source->magic, "RIFF", 4) != 0 || !sample_format_of(&reader->info).bytes ||
-        sf_get_chunk_size(sf_get_chunk_iterator(reader->file, &data), &data) != SF_ERR_NO_ERROR)
-        return false;
-
-    uint32_t riff_size;
-    memcpy(&riff_size, source->magic + 4, sizeof riff_size);
-    sf_count_t riff_end = (sf_count_t)GUINT32_FROM_LE(riff_size) + 8;
-    sf_count_t data_end = source->position + data.datalen + data.datalen % 2;
-    if (riff_end == source->length && data_end <= riff_end)
-        return false;
-    if (is_placeholder(data.datalen) || data.datalen == 0)
-        return true;
-    return riff_end <= data_end && data_end < source->length && !starts_a_tag(source, data_end);
-}
-
-static bool open_bare_samples(struct audio_reader *reader, GError **error)
-{
-    SF_INFO bare = {
-        .samplerate = reader->info.samplerate,
-        .channels = reader->info.channels,
-        .format = SF_FORMAT_RAW | SF_ENDIAN_LITTLE | sample_format_of(&reader->info).subtype,
-    };
-    reader->samples = byte_source_decode(reader->source, reader->source->position, &bare);
-    reader->info.frames = reader->source->length < 0 ? AUDIO_LENGTH_UNKNOWN : bare.frames;
-    return reader->samples || fail_to_decode(reader->source, error);
-}
-
-/* An encoder puts the length in the first frame, which follows any ID3 tag. */
-static bool is_mp3_without_length(const struct audio_reader *reader)
-{
-    if (container_of(&reader->info) != SF_FORMAT_MPEG)
-        return false;
-    const unsigned char *tag = (const unsigned char *)reader->source->magic;
-    sf_count_t start =
-        memcmp(tag, "ID3", 3) == 0 ? 10 + (tag[6] << 21 | tag[7] << 14 | tag[8] << 7 | tag[9]) : 0;
-    char frame[64];
-    return !byte_source_peek(reader->source, start, frame, sizeof frame) ||
-           !(memmem(frame, sizeof frame, "Xing", 4) || memmem(frame, sizeof frame, "Info", 4));
-}
-
-/* The decoder guesses the length from the file's size and the first frame's bit rate, and
- * libsndfile stops at the guess. So the guess is made too long. */
-static bool open_to_the_end(struct audio_reader *reader, GError **error)
-{
-    reader->source->feigned_bytes = MP3_BIT_RATE_RANGE * reader->source->length;
-    reader->samples = byte_source_decode(reader->source, 0, &(SF_INFO){0});
-    reader->info.frames = AUDIO_LENGTH_UNKNOWN;
-    return reader->samples || fail_to_decode(reader->source, error);
-}
-
-/* libsndfile shortens the length to what is there, and says so only in its log. */
-static bool log_shows_damage(const struct audio_reader *reader)
-{
-    static const char *const signs[] = {
-        "lacks an end-of-stream bit", "ended unexpectedly", "reports a hole",
-        "Corrupted bitstream",        "Hole found",
-    };
-    static const char *const sizes[] = {
-        "data :", "SSND :", "Data Size   :", "Riff size :", "riff :"};
-    char log[1 << 14] = "";
-    sf_command(reader->file, SFC_GET_LOG_INFO, log, sizeof log);
-
-    for (size_t i = 0; container_of(&reader->info) == SF_FORMAT_OGG && i < G_N_ELEMENTS(signs);
-         i++) {
-        if (strstr(log, signs[i]))
-            return true;
-    }
-    for (size_t i = 0; reader->samples == reader->file && i < G_N_ELEMENTS(sizes); i++) {
-        const char *line = strstr(log, sizes[i]);
-        char *rest = NULL;
-        gint64 declared = line ? g_ascii_strtoll(line + strlen(sizes[i]), &rest, 10) : 0;
-        if (line && g_str_has_prefix(rest, " (should be ") && !is_placeholder(declared) &&
-            declared > g_ascii_strtoll(rest + strlen(" (should be "), NULL, 10) + 1)
-            return true;
-    }
-    return false;
-}
-
 static bool report_damage(struct audio_reader *reader, sf_count_t frames, GError **error)
 {
     reader->is_damaged = true;
@@ -143,6 +46,17 @@ static bool report_damage(struct audio_reader *reader, sf_count_t frames, GError
                                     reader->source->name, (double)frames / reader->info.samplerate);
 }
 
+static bool report_remainder(struct audio_reader *reader, GError **error)
+{
+    reader->is_damaged = true;
+    g_autofree char *line = ffmpeg_line(reader->source);
+    return reader->salvages ||
+           fail(error,
+                "%s goes on past its stated end at %.2f s. 'cleanmic process --salvage' cleans up "
+                "to there.\nIf it is several recordings joined, convert it first:\n%s",
+                reader->source->name, (double)reader->frames_read / reader->info.samplerate, line);
+}
+
 struct audio_reader *audio_reader_open(const char *path, bool salvages, GError **error)
 {
     autofree(audio_reader) reader = g_new0(struct audio_reader, 1);
@@ -150,21 +64,13 @@ struct audio_reader *audio_reader_open(const char *path, bool salvages, GError *
     reader->source = byte_source_open(path, error);
     if (!reader->source)
         return NULL;
-    reader->samples = reader->file = byte_source_decode(reader->source, 0, &reader->info);
-    if (!reader->file) {
+    if (!decoder_open(&reader->decoder, reader->source, &reader->info)) {
         fail_to_decode(reader->source, error);
         return NULL;
     }
     if (!check_limits(reader, error) ||
-        (is_open_ended_wav(reader) && !open_bare_samples(reader, error)))
-        return NULL;
-    if (is_mp3_without_length(reader) && !open_to_the_end(reader, error))
-        return NULL;
-    byte_source_end_header(reader->source);
-
-    if (reader->info.frames == SF_COUNT_MAX)
-        reader->info.frames = AUDIO_LENGTH_UNKNOWN;
-    else if (log_shows_damage(reader) && !report_damage(reader, reader->info.frames, error))
+        (reader->info.frames != AUDIO_LENGTH_UNKNOWN && decoder_saw_damage(&reader->decoder) &&
+         !report_damage(reader, reader->info.frames, error)))
         return NULL;
     reader->is_wide = sample_format_of(&reader->info).bits > FLT_MANT_DIG;
     return g_steal_pointer(&reader);
@@ -172,10 +78,7 @@ struct audio_reader *audio_reader_open(const char *path, bool salvages, GError *
 
 void audio_reader_free(struct audio_reader *reader)
 {
-    if (reader->samples && reader->samples != reader->file)
-        sf_close(reader->samples);
-    if (reader->file)
-        sf_close(reader->file);
+    decoder_close(&reader->decoder);
     if (reader->source)
         byte_source_free(reader->source);
     g_free(reader);
@@ -185,17 +88,17 @@ static size_t decode(struct audio_reader *reader, float *samples, double *exact)
 {
     size_t channels = reader->info.channels;
     if (exact) {
-        size_t frames = sf_readf_double(reader->samples, exact, AUDIO_BLOCK_FRAMES);
+        size_t frames = sf_readf_double(reader->decoder.samples, exact, AUDIO_BLOCK_FRAMES);
         for (size_t i = 0; i < frames * channels; i++)
             samples[i] = (float)exact[i];
         return frames;
     }
     if (sample_format_of(&reader->info).subtype != SF_FORMAT_PCM_16)
-        return sf_readf_float(reader->samples, samples, AUDIO_BLOCK_FRAMES);
+        return sf_readf_float(reader->decoder.samples, samples, AUDIO_BLOCK_FRAMES);
 
     /* The common case: this loop is vectorised, and libsndfile's is not. */
-    short whole[AUDIO_BLOCK_FRAMES * CLEANER_MAX_CHANNELS];
-    size_t frames = sf_readf_short(reader->samples, whole, AUDIO_BLOCK_FRAMES);
+    short whole[AUDIO_BLOCK_SAMPLES];
+    size_t frames = sf_readf_short(reader->decoder.samples, whole, AUDIO_BLOCK_FRAMES);
     for (size_t i = 0; i < frames * channels; i++)
         samples[i] = (float)whole[i] * 0x1p-15f;
     return frames;
@@ -213,10 +116,12 @@ bool audio_reader_read(struct audio_reader *reader, float *samples, double *exac
     if (reader->source->error_number)
         return fail_to_decode(reader->source, error);
 
-    bool is_cut = reader->has_ended &&
-                  (reader->frames_read < reader->info.frames || log_shows_damage(reader));
-    if (is_cut || sf_error(reader->samples) != SF_ERR_NO_ERROR)
+    bool is_cut = reader->has_ended && (reader->frames_read < reader->info.frames ||
+                                        decoder_saw_damage(&reader->decoder));
+    if (is_cut || sf_error(reader->decoder.samples) != SF_ERR_NO_ERROR)
         return report_damage(reader, reader->frames_read, error);
+    if (reader->has_ended && decoder_left_audio(&reader->decoder))
+        return report_remainder(reader, error);
     return true;
 }
 
@@ -224,18 +129,12 @@ void audio_reader_skip(struct audio_reader *reader, double seconds)
 {
     float frame[CLEANER_MAX_CHANNELS];
     for (long left = lround(seconds * reader->info.samplerate); left > 0; left--)
-        reader->frames_read += sf_readf_float(reader->samples, frame, 1);
+        reader->frames_read += sf_readf_float(reader->decoder.samples, frame, 1);
 }
 
-void mix_to_mono(const float *samples, size_t frames, unsigned channels, unsigned channel,
-                 float *mono)
+bool audio_reader_check_channel(const struct audio_reader *reader, unsigned channel, GError **error)
 {
-    unsigned first = channel ? channel - 1 : 0;
-    unsigned count = channel ? 1 : channels;
-    for (size_t i = 0; i < frames; i++) {
-        float sum = 0;
-        for (unsigned c = first; c < first + count; c++)
-            sum += samples[i * channels + c];
-        mono[i] = sum / (float)count;
-    }
+    return channel <= (unsigned)reader->info.channels ||
+           fail_usage(error, "there is no channel %u: %s has %d", channel, reader->source->name,
+                      reader->info.channels);
 }

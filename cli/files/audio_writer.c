@@ -1,13 +1,10 @@
 #include "cli/files/audio_writer.h"
 
-#include "cli/files/tags.h"
-#include "dsp/cleaner.h"
-
 #include <math.h>
 
-#define MAX_BLOCK_SAMPLES (AUDIO_BLOCK_FRAMES * CLEANER_MAX_CHANNELS)
 /* From 0, the best, to 1. A second lossy generation should cost little. */
 #define LOSSY_COMPRESSION_LEVEL 0.25
+#define MAX_CLIPPED_LEVEL 1.125 /* 1 dB over, as a mix or a resampler may leave */
 
 static bool check_length(const struct audio_writer *writer, sf_count_t frames, GError **error)
 {
@@ -21,9 +18,8 @@ static void begin_pipe(struct audio_writer *writer)
     const SF_INFO *info = &writer->info;
     bool is_known = info->frames != AUDIO_LENGTH_UNKNOWN && fits_container(info, info->frames);
     sf_command(writer->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
-    byte_sink_send_wav_header(&writer->sink, is_known ? info->frames * info->channels *
-                                                            sample_format_of(info).bytes
-                                                      : -1);
+    byte_sink_send_wav_header(&writer->sink,
+                              is_known ? info->frames * plain_frame_bytes(info) : -1);
 }
 
 struct audio_writer *audio_writer_open(struct pending_file *file, const SF_INFO *info,
@@ -31,10 +27,14 @@ struct audio_writer *audio_writer_open(struct pending_file *file, const SF_INFO 
 {
     autofree(audio_writer) writer = g_new0(struct audio_writer, 1);
     writer->info = *info;
-    writer->original = original;
-    SF_INFO opened = *info;
-    opened.frames = 0;
-    writer->file = byte_sink_encode(&writer->sink, file, &opened);
+    byte_sink_init(&writer->sink, file);
+    if (original) {
+        writer->channel_order = channel_order_between(&original->info, info);
+        struct sample_format own = sample_format_of(&original->info);
+        writer->refuses_overs = own.is_float && !own.is_lossy && !sample_format_of(info).is_float;
+        writer->tags = tag_carrier_create(original, &writer->info, &writer->sink);
+    }
+    writer->file = byte_sink_encode(&writer->sink, writer->info);
     if (!writer->file) {
         (void)fail(error, "cannot write %s: %s", file->name, sf_strerror(NULL));
         return NULL;
@@ -43,7 +43,7 @@ struct audio_writer *audio_writer_open(struct pending_file *file, const SF_INFO 
         return NULL;
 
     /* The peak chunk holds the time of day, and a pipe could not fill it in. */
-    if (container_of(info) != SF_FORMAT_RF64)
+    if (container_of(&writer->info) != SF_FORMAT_RF64)
         sf_command(writer->file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
     else if (info->frames == AUDIO_LENGTH_UNKNOWN)
         sf_command(writer->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
@@ -51,10 +51,8 @@ struct audio_writer *audio_writer_open(struct pending_file *file, const SF_INFO 
     if (format.is_lossy && format.subtype != SF_FORMAT_OPUS)
         sf_command(writer->file, SFC_SET_COMPRESSION_LEVEL, &(double){LOSSY_COMPRESSION_LEVEL},
                    sizeof(double));
-    if (original) {
-        writer->channel_order = channel_order_between(&original->info, info);
-        tags_begin(original, writer->file, info, &writer->sink);
-    }
+    if (writer->tags)
+        tag_carrier_begin(writer->tags, writer->file);
 
     if (!file->draft)
         begin_pipe(writer);
@@ -65,6 +63,8 @@ void audio_writer_free(struct audio_writer *writer)
 {
     if (writer->file)
         sf_close(writer->file);
+    if (writer->tags)
+        tag_carrier_free(writer->tags);
     byte_sink_clear(&writer->sink);
     g_free(writer);
 }
@@ -92,7 +92,7 @@ static sf_count_t write_whole_numbers(struct audio_writer *writer, const double 
 {
     int bits = sample_format_of(&writer->info).bits;
     double full_scale = ldexp(1, bits - 1), to_32_bits = ldexp(1, 32 - bits);
-    int whole[MAX_BLOCK_SAMPLES];
+    int whole[AUDIO_BLOCK_SAMPLES];
     for (size_t i = 0; i < frames * writer->info.channels; i++) {
         double scaled = MIN(MAX(samples[i] * full_scale, -full_scale), full_scale - 1);
         whole[i] = (int)((int)(scaled + copysign(0.5, scaled)) * to_32_bits);
@@ -103,7 +103,7 @@ static sf_count_t write_whole_numbers(struct audio_writer *writer, const double 
 /* The common case, which spares two conversions. */
 static sf_count_t write_16_bits(struct audio_writer *writer, const float *samples, size_t frames)
 {
-    short whole[MAX_BLOCK_SAMPLES];
+    short whole[AUDIO_BLOCK_SAMPLES];
     for (size_t i = 0; i < frames * writer->info.channels; i++) {
         float scaled = MIN(MAX(samples[i] * 32768, -32768.0f), 32767.0f);
         whole[i] = (short)(scaled + copysignf(0.5f, scaled));
@@ -111,10 +111,28 @@ static sf_count_t write_16_bits(struct audio_writer *writer, const float *sample
     return sf_writef_short(writer->file, whole, (sf_count_t)frames);
 }
 
+/* Recorders that write floats need no gain control, and go far beyond full scale. */
+static bool check_overs(const struct audio_writer *writer, const double *samples, size_t frames,
+                        GError **error)
+{
+    size_t channels = writer->info.channels;
+    for (size_t i = 0; writer->refuses_overs && i < frames * channels; i++) {
+        size_t frame = writer->frames_written + i / channels;
+        if (fabs(samples[i]) > MAX_CLIPPED_LEVEL)
+            return fail(error,
+                        "cannot write %s: the input passes full scale at %.2f s, and this format "
+                        "would clip it. Name the output .wav.",
+                        writer->sink.file->name, (double)frame / writer->info.samplerate);
+    }
+    return true;
+}
+
 bool audio_writer_write_exact(struct audio_writer *writer, const double *samples, size_t frames,
                               GError **error)
 {
-    double reordered[MAX_BLOCK_SAMPLES];
+    if (!check_overs(writer, samples, frames, error))
+        return false;
+    double reordered[AUDIO_BLOCK_SAMPLES];
     size_t channels = writer->info.channels;
     if (writer->channel_order) {
         for (size_t i = 0; i < frames * channels; i++)
@@ -137,7 +155,7 @@ bool audio_writer_write(struct audio_writer *writer, const float *samples, size_
     if (!writer->channel_order && format.bits == 16)
         return check_written(writer, write_16_bits(writer, samples, frames), frames, error);
 
-    double exact[MAX_BLOCK_SAMPLES];
+    double exact[AUDIO_BLOCK_SAMPLES];
     for (size_t i = 0; i < frames * writer->info.channels; i++)
         exact[i] = samples[i];
     return audio_writer_write_exact(writer, exact, frames, error);
@@ -154,8 +172,8 @@ bool audio_writer_finish(struct audio_writer *writer, GError **error)
     if (writer->frames_written == 0 && container_of(&writer->info) == SF_FORMAT_FLAC)
         sf_command(writer->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
     int code = sf_close(g_steal_pointer(&writer->file));
-    if (writer->original)
-        tags_finish(writer->original, &writer->info, &writer->sink);
+    if (writer->tags)
+        tag_carrier_finish(writer->tags);
     return check_sink(writer, error) &&
            (code == SF_ERR_NO_ERROR ||
             fail(error, "cannot write %s: %s", writer->sink.file->name, sf_error_number(code)));

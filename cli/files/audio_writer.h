@@ -2,14 +2,14 @@
  * back exactly what an audio_reader took from them. */
 #pragma once
 
-#include "cli/files/audio_reader.h"
-#include "cli/files/byte_sink.h"
+#include "cli/files/tags/carrier.h"
 
 struct audio_writer {
     struct byte_sink sink;
     SNDFILE *file;
-    SF_INFO info;
-    const struct audio_reader *original;
+    SF_INFO info; /* as the encoder has it */
+    struct tag_carrier *tags;
+    bool refuses_overs;
     const guint8 *channel_order;
     sf_count_t frames_written;
 };

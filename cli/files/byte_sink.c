@@ -1,7 +1,6 @@
 #include "cli/files/byte_sink.h"
 
 #include <errno.h>
-#include <stdint.h>
 #include <string.h>
 
 static void note_failure(struct byte_sink *sink)
@@ -29,6 +28,27 @@ void byte_sink_write(struct byte_sink *sink, const void *bytes, sf_count_t count
     sink->length = MAX(sink->length, end);
 }
 
+void byte_sink_copy(struct byte_sink *sink, const struct byte_source *source, sf_count_t start,
+                    sf_count_t end)
+{
+    char bytes[1 << 14];
+    for (; start < end && !sink->error_number; start += sizeof bytes) {
+        sf_count_t size = MIN(end - start, (sf_count_t)sizeof bytes);
+        if (byte_source_peek(source, start, bytes, size))
+            byte_sink_write(sink, bytes, size);
+        else
+            sink->error_number = EIO;
+    }
+}
+
+void byte_sink_write_number(struct byte_sink *sink, guint64 number, int bytes, bool is_big_endian)
+{
+    if (bytes < 8 && number >> 8 * bytes && !sink->error_number)
+        sink->error_number = EFBIG;
+    number = is_big_endian ? GUINT64_TO_BE(number << 8 * (8 - bytes)) : GUINT64_TO_LE(number);
+    byte_sink_write(sink, &number, bytes);
+}
+
 void byte_sink_seek(struct byte_sink *sink, sf_count_t position)
 {
     if (sink->file->draft && fseeko(sink->file->stream, position, SEEK_SET) != 0)
@@ -38,50 +58,58 @@ void byte_sink_seek(struct byte_sink *sink, sf_count_t position)
 
 static sf_count_t on_write(const void *bytes, sf_count_t count, void *context)
 {
-    byte_sink_write(context, bytes, count);
+    struct byte_sink *sink = context;
+    if (sink->rewrite)
+        sink->rewrite(sink->rewriter, bytes, count);
+    else
+        byte_sink_write(sink, bytes, count);
     return count;
+}
+
+static sf_count_t on_tell(void *context)
+{
+    const struct byte_sink *sink = context;
+    return sink->position - sink->origin;
+}
+
+static sf_count_t on_length(void *context)
+{
+    const struct byte_sink *sink = context;
+    return sink->length - sink->origin;
 }
 
 static sf_count_t on_seek(sf_count_t offset, int whence, void *context)
 {
     struct byte_sink *sink = context;
     if (whence != SEEK_SET)
-        offset += whence == SEEK_CUR ? sink->position : sink->length;
-    byte_sink_seek(sink, offset);
+        offset += whence == SEEK_CUR ? on_tell(sink) : on_length(sink);
+    byte_sink_seek(sink, sink->origin + offset);
     return offset;
 }
 
-static sf_count_t on_tell(void *context)
-{
-    return ((const struct byte_sink *)context)->position;
-}
-
-static sf_count_t on_length(void *context)
-{
-    return ((const struct byte_sink *)context)->length;
-}
-
-SNDFILE *byte_sink_encode(struct byte_sink *sink, struct pending_file *file, SF_INFO *info)
+void byte_sink_init(struct byte_sink *sink, struct pending_file *file)
 {
     *sink =
         (struct byte_sink){.file = file, .held_header = file->draft ? NULL : g_byte_array_new()};
-    SF_VIRTUAL_IO io = {
-        .get_filelen = on_length, .seek = on_seek, .write = on_write, .tell = on_tell};
-    return sf_open_virtual(&io, SFM_WRITE, info, sink);
 }
 
-static void store_size(guint8 *place, sf_count_t size, bool is_known)
+SNDFILE *byte_sink_encode(struct byte_sink *sink, SF_INFO info)
 {
-    uint32_t stored = GUINT32_TO_LE(is_known ? (uint32_t)size : UINT32_MAX);
-    memcpy(place, &stored, sizeof stored);
+    SF_VIRTUAL_IO io = {
+        .get_filelen = on_length, .seek = on_seek, .write = on_write, .tell = on_tell};
+    sink->origin = sink->length;
+    info.frames = 0;
+    return sf_open_virtual(&io, SFM_WRITE, &info, sink);
 }
 
 void byte_sink_send_wav_header(struct byte_sink *sink, sf_count_t data_bytes)
 {
+    sf_count_t length = sink->length, riff_bytes = length - 8 + data_bytes + data_bytes % 2;
+    byte_sink_seek(sink, 4);
+    byte_sink_write_number(sink, data_bytes < 0 ? G_MAXUINT32 : riff_bytes, 4, false);
+    byte_sink_seek(sink, length - 4);
+    byte_sink_write_number(sink, data_bytes < 0 ? G_MAXUINT32 : data_bytes, 4, false);
     g_autoptr(GByteArray) header = g_steal_pointer(&sink->held_header);
-    bool is_known = data_bytes >= 0;
-    store_size(header->data + 4, header->len - 8 + data_bytes + data_bytes % 2, is_known);
-    store_size(header->data + header->len - 4, data_bytes, is_known);
     put(sink, header->data, header->len);
 }
 

@@ -2,6 +2,7 @@
  * A pipe cannot go back to finish a header, so there the header is held until its sizes are set. */
 #pragma once
 
+#include "cli/files/byte_source.h"
 #include "cli/files/pending_file.h"
 
 #include <sndfile.h>
@@ -9,12 +10,22 @@
 struct byte_sink {
     struct pending_file *file;
     sf_count_t position, length;
-    int error_number; /* of the first write that failed */
+    sf_count_t origin; /* what libsndfile sees as the first byte */
+    int error_number;  /* of the first write that failed */
     GByteArray *held_header;
+    /* If set, it gets libsndfile's bytes, and writes to the sink itself. */
+    void (*rewrite)(void *rewriter, const void *bytes, sf_count_t count);
+    void *rewriter;
 };
 
-SNDFILE *byte_sink_encode(struct byte_sink *sink, struct pending_file *file, SF_INFO *info);
+void byte_sink_init(struct byte_sink *sink, struct pending_file *file);
+/* Opens an encoder behind what has been written so far. */
+SNDFILE *byte_sink_encode(struct byte_sink *sink, SF_INFO info);
 void byte_sink_write(struct byte_sink *sink, const void *bytes, sf_count_t count);
+/* Writes the source's bytes from `start` up to `end`. */
+void byte_sink_copy(struct byte_sink *sink, const struct byte_source *source, sf_count_t start,
+                    sf_count_t end);
+void byte_sink_write_number(struct byte_sink *sink, guint64 number, int bytes, bool is_big_endian);
 void byte_sink_seek(struct byte_sink *sink, sf_count_t position);
 /* For a pipe: sends the WAV header. `data_bytes` is negative if unknown. */
 void byte_sink_send_wav_header(struct byte_sink *sink, sf_count_t data_bytes);

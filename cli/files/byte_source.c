@@ -1,5 +1,7 @@
 #include "cli/files/byte_source.h"
 
+#include "cli/files/glued_tags.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -46,12 +48,13 @@ static sf_count_t read_pipe(struct byte_source *source, char *bytes, sf_count_t 
 static sf_count_t on_read(void *bytes, sf_count_t count, void *context)
 {
     struct byte_source *source = context;
-    if (source->feigned_bytes && source->position > source->length) {
+    if (source->feigned_bytes && source->position > source->limit) {
         memset(bytes, 0, count);
         return count;
     }
-    sf_count_t got =
-        source->head ? read_pipe(source, bytes, count) : read_stream(source, bytes, count);
+    sf_count_t got = source->head ? read_pipe(source, bytes, count)
+                                  : read_stream(source, bytes,
+                                                CLAMP(source->limit - source->position, 0, count));
     source->position += got;
     return got;
 }
@@ -59,7 +62,7 @@ static sf_count_t on_read(void *bytes, sf_count_t count, void *context)
 static sf_count_t on_length(void *context)
 {
     const struct byte_source *source = context;
-    return source->head ? ENDLESS : source->length - source->origin + source->feigned_bytes;
+    return source->head ? ENDLESS : source->limit - source->origin + source->feigned_bytes;
 }
 
 static sf_count_t on_tell(void *context)
@@ -124,6 +127,7 @@ struct byte_source *byte_source_open(const char *path, GError **error)
     source->buffer = g_malloc(BUFFER_BYTES);
     setvbuf(source->stream, source->buffer, _IOFBF, BUFFER_BYTES);
     source->length = S_ISREG(status.st_mode) ? status.st_size : -1;
+    source->limit = source->length;
     source->head = S_ISREG(status.st_mode) ? NULL : g_byte_array_new();
     if (on_read(source->magic, sizeof source->magic, source) == 0) {
         (void)fail(error, "cannot read %s: %s", source->name,
@@ -132,9 +136,15 @@ struct byte_source *byte_source_open(const char *path, GError **error)
     }
     source->position = 0;
 
-    bool streams = !memcmp(source->magic, "RIFF", 4) || !memcmp(source->magic, "fLaC", 4);
+    bool streams =
+        byte_source_starts_with(source, "RIFF") || byte_source_starts_with(source, "fLaC");
     if (source->head && !streams && !spool(source, error))
         return NULL;
+    if (!source->head) {
+        source->start = glued_tags_before(fileno(source->stream), source->length);
+        source->end = glued_tags_behind(fileno(source->stream), source->start, source->length);
+        byte_source_peek(source, source->start, source->magic, sizeof source->magic);
+    }
     return g_steal_pointer(&source);
 }
 
@@ -149,11 +159,13 @@ void byte_source_free(struct byte_source *source)
     g_free(source);
 }
 
-SNDFILE *byte_source_decode(struct byte_source *source, sf_count_t origin, SF_INFO *info)
+SNDFILE *byte_source_decode(struct byte_source *source, sf_count_t origin, sf_count_t limit,
+                            SF_INFO *info)
 {
     SF_VIRTUAL_IO io = {
         .get_filelen = on_length, .seek = on_seek, .read = on_read, .tell = on_tell};
     source->origin = origin;
+    source->limit = limit;
     on_seek(0, SEEK_SET, source);
     return sf_open_virtual(&io, SFM_READ, info, source);
 }
@@ -167,4 +179,32 @@ bool byte_source_peek(const struct byte_source *source, sf_count_t offset, void 
                       size_t count)
 {
     return !source->head && pread(fileno(source->stream), bytes, count, offset) == (ssize_t)count;
+}
+
+guint64 byte_source_number(const struct byte_source *source, sf_count_t offset, int bytes,
+                           bool is_big_endian)
+{
+    guint64 number = 0;
+    if (!byte_source_peek(source, offset, &number, bytes))
+        return 0;
+    return is_big_endian ? GUINT64_FROM_BE(number) >> 8 * (8 - bytes) : GUINT64_FROM_LE(number);
+}
+
+bool byte_source_starts_with(const struct byte_source *source, const char *magic)
+{
+    return memcmp(source->magic, magic, strlen(magic)) == 0;
+}
+
+bool byte_source_holds_more(struct byte_source *source, sf_count_t offset, sf_count_t most)
+{
+    source->origin = source->feigned_bytes = 0;
+    source->limit = source->end;
+    if (!source->head)
+        on_seek(offset, SEEK_SET, source);
+    char bytes[1 << 12];
+    for (sf_count_t got; most >= 0 && (got = on_read(bytes, sizeof bytes, source)) > 0;) {
+        for (sf_count_t i = MAX(offset - (source->position - got), 0); i < got; i++)
+            most -= bytes[i] != 0;
+    }
+    return most < 0;
 }

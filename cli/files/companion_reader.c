@@ -2,20 +2,13 @@
 
 #include <string.h>
 
-bool check_channel(const struct audio_reader *audio, unsigned channel, GError **error)
-{
-    return channel <= (unsigned)audio->info.channels ||
-           fail_usage(error, "there is no channel %u: %s has %d", channel, audio->source->name,
-                      audio->info.channels);
-}
-
 struct companion_reader *companion_reader_open(const char *path, unsigned channel, unsigned rate,
                                                bool salvages, GError **error)
 {
     autofree(companion_reader) reader = g_new0(struct companion_reader, 1);
     reader->channel = channel;
     reader->audio = audio_reader_open(path, salvages, error);
-    if (!reader->audio || !check_channel(reader->audio, channel, error))
+    if (!reader->audio || !audio_reader_check_channel(reader->audio, channel, error))
         return NULL;
 
     unsigned own_rate = reader->audio->info.samplerate;
@@ -40,7 +33,7 @@ void companion_reader_free(struct companion_reader *reader)
 
 static bool read_mono(struct companion_reader *reader, float *mono, size_t *frames, GError **error)
 {
-    float samples[AUDIO_BLOCK_FRAMES * CLEANER_MAX_CHANNELS];
+    float samples[AUDIO_BLOCK_SAMPLES];
     if (!audio_reader_read(reader->audio, samples, NULL, frames, error))
         return false;
     mix_to_mono(samples, *frames, reader->audio->info.channels, reader->channel, mono);

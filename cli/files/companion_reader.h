@@ -3,8 +3,6 @@
 
 #include "cli/files/audio_reader.h"
 
-#include "dsp/cleaner.h"
-
 #include <soxr.h>
 
 struct companion_reader {
@@ -23,8 +21,5 @@ void companion_reader_free(struct companion_reader *reader);
 /* Fills AUDIO_BLOCK_FRAMES samples, with zeros after the `frames` that the file still had. */
 bool companion_reader_read(struct companion_reader *reader, float *samples, size_t *frames,
                            GError **error);
-
-/* Fails unless the recording has this channel, counted from 1. */
-bool check_channel(const struct audio_reader *audio, unsigned channel, GError **error);
 
 DEFINE_CLEANUP(companion_reader)

@@ -2,13 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #define MAX_DRAFTS 8
+#define MAX_LINKS 40
 #define FILE_BUFFER_BYTES (256 << 10)
 #define PIPE_BUFFER_BYTES (16 << 10) /* small, since someone may be listening */
 
@@ -51,23 +54,56 @@ static void forget_draft(struct pending_file *file)
     g_clear_pointer(&file->draft, g_free);
 }
 
+/* Follows symbolic links, even to a file that is not there yet. */
 static char *resolve(const char *path)
 {
-    char *whole = realpath(path, NULL);
-    if (whole)
-        return whole;
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *resolved = realpath(folder, NULL);
-    return resolved ? g_build_filename(resolved, name, NULL) : g_strdup(path);
+    g_autofree char *place = g_strdup(path);
+    for (int links = 0;; links++) {
+        g_autofree char *folder = g_path_get_dirname(place);
+        g_autofree char *link = links < MAX_LINKS ? g_file_read_link(place, NULL) : NULL;
+        if (!link) {
+            g_autofree char *name = g_path_get_basename(place);
+            g_autofree char *resolved = realpath(folder, NULL);
+            return g_build_filename(resolved ? resolved : folder, name, NULL);
+        }
+        g_free(place);
+        place = g_build_filename(g_path_is_absolute(link) ? "" : folder, link, NULL);
+    }
+}
+
+/* They hold the access list, and a file manager's tags and ratings. */
+static void copy_attributes(const char *path, int fd)
+{
+    g_autofree char *names = g_malloc(XATTR_LIST_MAX), *value = g_malloc(XATTR_SIZE_MAX);
+    fremovexattr(fd, "system.posix_acl_access"); /* the folder's default */
+    ssize_t length = listxattr(path, names, XATTR_LIST_MAX);
+    for (ssize_t at = 0; at < length; at += (ssize_t)strlen(names + at) + 1) {
+        ssize_t size = getxattr(path, names + at, value, XATTR_SIZE_MAX);
+        if (size >= 0)
+            fsetxattr(fd, names + at, value, size, 0);
+    }
+}
+
+static void inherit_access(int fd, const char *path, const struct stat *replaced)
+{
+    /* Under another group, the old mode would let other people listen. */
+    bool keeps_group = fchown(fd, replaced->st_uid, replaced->st_gid) == 0 ||
+                       fchown(fd, (uid_t)-1, replaced->st_gid) == 0;
+    copy_attributes(path, fd);
+    fchmod(fd, replaced->st_mode & (keeps_group ? 0777 : 0707));
+}
+
+static bool fail_to_write(const struct pending_file *file, GError **error)
+{
+    return fail(error, "cannot write %s: %s", file->name, g_strerror(errno));
 }
 
 /* `replaced` is NULL for a new file. */
-static FILE *open_draft(struct pending_file *file, const struct stat *replaced)
+static bool open_draft(struct pending_file *file, const struct stat *replaced, GError **error)
 {
     file->target = resolve(file->name);
     if (replaced && access(file->target, W_OK) != 0)
-        return NULL;
+        return fail_to_write(file, error);
 
     g_autofree char *folder = g_path_get_dirname(file->target);
     file->draft = g_build_filename(folder, ".cleanmic-XXXXXX", NULL);
@@ -76,40 +112,42 @@ static FILE *open_draft(struct pending_file *file, const struct stat *replaced)
     int fd = g_mkstemp_full(file->draft, O_WRONLY | O_CLOEXEC, replaced ? 0600 : 0666);
     if (fd < 0) {
         forget_draft(file);
-        return NULL;
+        return replaced ? fail(error, "cannot replace %s, since that takes a new file in %s: %s",
+                               file->name, folder, g_strerror(errno))
+                        : fail_to_write(file, error);
     }
-    if (replaced) {
-        /* Under another group, the old mode would let other people listen. */
-        bool keeps_group = fchown(fd, replaced->st_uid, replaced->st_gid) == 0 ||
-                           fchown(fd, (uid_t)-1, replaced->st_gid) == 0;
-        fchmod(fd, replaced->st_mode & (keeps_group ? 0777 : 0707));
-    }
-    return fdopen(fd, "w");
+    if (replaced)
+        inherit_access(fd, file->target, replaced);
+    file->stream = fdopen(fd, "w");
+    return file->stream || fail_to_write(file, error);
 }
 
-static bool fail_to_write(const struct pending_file *file, GError **error)
+/* The shell may have opened a file behind such a name, perhaps to add to it. */
+static bool names_a_descriptor(const char *path)
 {
-    return fail(error, "cannot write %s: %s", file->name, g_strerror(errno));
+    return g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/");
+}
+
+static bool open_stream(struct pending_file *file, const char *path, GError **error)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (strcmp(path, "-") == 0)
+        file->stream = fdopen(dup(STDOUT_FILENO), "w");
+    else if (exists ? !S_ISREG(status.st_mode) || names_a_descriptor(path)
+                    : errno != ENOENT || !*path || g_str_has_suffix(path, "/"))
+        file->stream = fopen(path, "ae");
+    else
+        return open_draft(file, exists ? &status : NULL, error);
+    return file->stream || fail_to_write(file, error);
 }
 
 struct pending_file *pending_file_open(const char *path, GError **error)
 {
     autofree(pending_file) file = g_new0(struct pending_file, 1);
-    bool is_standard = strcmp(path, "-") == 0;
-    file->name = g_strdup(is_standard ? "standard output" : path);
-
-    struct stat status;
-    bool exists = !is_standard && stat(path, &status) == 0;
-    if (is_standard)
-        file->stream = fdopen(dup(STDOUT_FILENO), "w");
-    else if (g_str_has_suffix(path, "/") || (exists && !S_ISREG(status.st_mode)))
-        file->stream = fopen(path, "we");
-    else
-        file->stream = open_draft(file, exists ? &status : NULL);
-    if (!file->stream) {
-        fail_to_write(file, error);
+    file->name = g_strdup(strcmp(path, "-") == 0 ? "standard output" : path);
+    if (!open_stream(file, path, error))
         return NULL;
-    }
 
     size_t size = file->draft ? FILE_BUFFER_BYTES : PIPE_BUFFER_BYTES;
     file->buffer = g_malloc(size);

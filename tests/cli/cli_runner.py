@@ -1,5 +1,6 @@
 """Runs the built `cleanmic`, and makes the files that it is given."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from sandbox import BUILD
 from typing_scene import key_file_text, make_scene
 
 CLEANMIC = BUILD / "bin/cleanmic"
+KEYS = ("--keys", "keys.tsv")
+NOBODY_TYPED = ("--keys", os.devnull)
 # No method changes a sample further than this from an event.
 REACH_BEFORE, REACH_AFTER = 0.1, 0.7
 

@@ -11,11 +11,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from cli_runner import CLEANMIC, cleanmic, decibels, ffmpeg, read, refusal, write_scene
+from cli_runner import CLEANMIC, KEYS, cleanmic, decibels, ffmpeg, read, refusal, write_scene
 from scipy.signal import butter, resample_poly, sosfilt
 from typing_scene import key_file_text, make_scene
-
-KEYS = ("--keys", "keys.tsv")
 
 
 def write_typing(seconds=4):

@@ -1,7 +1,6 @@
-"""Recordings come out as they went in: same shape, same format, same tags."""
+"""Recordings come out as they went in: same shape, same format."""
 
 import io
-import json
 import os
 import struct
 import subprocess
@@ -10,10 +9,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from cli_runner import assert_cleaned, cleanmic, decibels, ffmpeg, read, refusal, write_scene
-
-KEYS = ("--keys", "keys.tsv")
-NOBODY_TYPED = ("--keys", os.devnull)
+from cli_runner import (
+    KEYS,
+    NOBODY_TYPED,
+    assert_cleaned,
+    cleanmic,
+    decibels,
+    ffmpeg,
+    read,
+    refusal,
+    write_scene,
+)
 
 
 @pytest.mark.parametrize(
@@ -94,10 +100,35 @@ def test_container_follows_the_name_and_samples_line_up(name, subtype, output, e
     assert decibels(before, after - before + 1e-12) > 15
 
 
-def test_samples_beyond_full_scale_clip_and_nan_becomes_silence():
-    soundfile.write("in.wav", np.array([1.5, -1.5, np.nan, np.inf, 0.25]), 48000, "FLOAT")
+def test_samples_just_beyond_full_scale_clip_and_nan_becomes_silence():
+    soundfile.write("in.wav", np.array([1.1, -1.1, np.nan, np.inf, 0.25]), 48000, "FLOAT")
     cleanmic("process", "in.wav", "out.flac", *NOBODY_TYPED)
     assert read("out.flac")[:, 0].tolist() == [1 - 2**-23, -1, 0, 0, 0.25]
+
+
+def test_a_float_recording_far_beyond_full_scale_is_not_clipped():
+    soundfile.write("in.wav", np.repeat([0.5, -4], 24000), 48000, "FLOAT")
+    assert "passes full scale at 0.50 s" in refusal("process", "in.wav", "out.flac", *NOBODY_TYPED)
+    cleanmic("process", "in.wav", "out.wav", *NOBODY_TYPED)
+    assert read("out.wav").min() == -4
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [
+        ("a.w64", "pcm_f32le"),
+        ("a.w64", "pcm_s24le"),
+        ("a.aiff", "pcm_s16le"),
+        ("a.caf", "pcm_f32be"),
+    ],
+)
+def test_ffmpegs_rarer_formats_are_read_and_written_as_it_means_them(name, codec):
+    scene = write_scene(channels=2)
+    ffmpeg("-i", "in.wav", "-c:a", codec, name)
+    for output in "out.wav", name:
+        cleanmic("process", name, output, *KEYS)
+        samples = np.frombuffer(ffmpeg("-i", output, "-f", "f64le", "-")).reshape(-1, 2)
+        assert_cleaned(scene, read("in.wav"), samples)
 
 
 def test_stereo_image_holds_through_a_stroke():
@@ -121,79 +152,6 @@ def test_surround_channels_keep_their_places_through_ogg(layout):
         assert (np.diff(samples.std(axis=0)) > 0).all()
 
 
-def tags_of(path):
-    command = ["ffprobe", "-v", "error", "-show_format", "-show_streams", "-of", "json", path]
-    found = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    tags = found["format"].get("tags", {}) | found["streams"][0].get("tags", {})
-    return {name.lower(): value for name, value in tags.items()} | {
-        "streams": len(found["streams"])
-    }
-
-
-@pytest.mark.parametrize(
-    ("name", "output"),
-    [
-        ("a.wav", "b.wav"),
-        ("a.wav", "b.flac"),
-        ("a.flac", "b.opus"),
-        ("a.ogg", "b.mp3"),
-        ("a.mp3", "b.wav"),
-        ("a.opus", "b.ogg"),
-    ],
-)
-def test_common_tags_are_kept(name, output):
-    write_scene()
-    tags = {"title": "Réunion 会议", "artist": "Zoë", "album": "Calls", "date": "2024"}
-    ffmpeg("-i", "in.wav", *(f for t in tags.items() for f in ("-metadata", "=".join(t))), name)
-    cleanmic("process", name, output, *NOBODY_TYPED)
-    assert tags.items() <= tags_of(output).items()
-
-
-@pytest.mark.parametrize(("name", "options"), [("a.flac", ()), ("a.aiff", ("-write_id3v2", 1))])
-def test_cleaning_in_place_keeps_cover_art_and_rare_tags(name, options):
-    scene = write_scene()
-    ffmpeg("-f", "lavfi", "-i", "testsrc=size=400x400", "-frames:v", 1, "cover.png")
-    cover = (
-        "-i",
-        "cover.png",
-        "-map",
-        0,
-        "-map",
-        1,
-        "-c:v",
-        "copy",
-        "-disposition:v",
-        "attached_pic",
-    )
-    ffmpeg("-i", "in.wav", *cover, "-metadata", "room=B12", *options, name)
-    tags = tags_of(name)
-    assert (tags["room"], tags["streams"]) == ("B12", 2)
-    os.chmod(name, 0o600)
-    cleanmic("process", name, name, *KEYS)
-    assert os.stat(name).st_mode & 0o777 == 0o600
-    assert tags_of(name) == tags
-    assert_cleaned(scene, read("in.wav"), read(name))
-
-
-@pytest.mark.parametrize(("rf64", "size_field"), [("never", ("<I", 4)), ("always", ("<Q", 20))])
-def test_cleaning_in_place_keeps_a_field_recorders_chunks(rf64, size_field):
-    scene = write_scene(subtype="PCM_24", seconds=2 + 1 / 48000)
-    broadcast = ("-write_bext", 1, "-metadata", "originator=Desk", "-metadata", "time_reference=7")
-    ffmpeg("-i", "in.wav", "-c", "copy", "-rf64", rf64, *broadcast, "a.wav")
-    notes = b"iXML" + struct.pack("<I", 9) + b"<BWFXML/>\0"
-    data = bytearray(Path("a.wav").read_bytes() + notes)
-    struct.pack_into(size_field[0], data, size_field[1], len(data) - 8)
-    Path("a.wav").write_bytes(data)
-    tags = tags_of("a.wav")
-    cleanmic("process", "a.wav", "a.wav", *KEYS)
-    cleaned = Path("a.wav").read_bytes()
-    assert notes in cleaned
-    assert cleaned.index(b"bext") < cleaned.index(b"data")
-    assert struct.unpack_from(size_field[0], cleaned, size_field[1])[0] == len(cleaned) - 8
-    assert tags.items() <= tags_of("a.wav").items()
-    assert_cleaned(scene, read("in.wav"), read("a.wav"))
-
-
 @pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.ogg", "a.mp3", "a.aiff"])
 def test_a_pipe_gives_what_a_file_gives(name):
     write_scene(name, channels=2, seconds=8)
@@ -212,34 +170,6 @@ def test_a_stream_of_unknown_length_is_read_to_its_end(container):
     Path("piped.wav").write_bytes(cleanmic("process", "-", "-", *KEYS, input=stream).stdout)
     decoded = np.frombuffer(ffmpeg("-i", "piped.wav", "-f", "f64le", "-"))
     assert np.array_equal(decoded, read("out.wav").ravel())
-
-
-@pytest.mark.parametrize("size", [0, 4000, 0x7FFFF000, 0x80000000, 0xFFFFFFFF])
-def test_a_wav_whose_header_was_never_finished_loses_nothing(size):
-    scene = write_scene()
-    data = bytearray(Path("in.wav").read_bytes())
-    struct.pack_into("<I", data, 4, min(size + 36, 0xFFFFFFFF))
-    struct.pack_into("<I", data, 40, size)
-    data[44 + 4000 : 44 + 4004] = b"abcd"  # samples that read like the name of a chunk
-    Path("crashed.wav").write_bytes(data)
-    cleanmic("process", "crashed.wav", "out.wav", *KEYS)
-    assert_cleaned(scene, np.frombuffer(data[44:], "<i2")[:, None] / 32768, read("out.wav"))
-
-
-def test_a_tag_glued_to_a_wav_is_not_taken_for_samples():
-    scene = write_scene()
-    Path("tagged.wav").write_bytes(Path("in.wav").read_bytes() + b"TAG" + b"Call".ljust(125))
-    cleanmic("process", "tagged.wav", "out.wav", *KEYS)
-    assert_cleaned(scene, read("in.wav"), read("out.wav"))
-
-
-@pytest.mark.parametrize("loud_first", [True, False])
-def test_an_mp3_without_a_length_is_read_whole(loud_first):
-    halves = [np.random.default_rng(0).uniform(-0.5, 0.5, 96000), np.zeros(96000)]
-    soundfile.write("in.wav", np.concatenate(halves[:: 1 if loud_first else -1]), 48000)
-    ffmpeg("-i", "in.wav", "-q:a", 2, "-write_xing", 0, "in.mp3")
-    cleanmic("process", "in.mp3", "out.wav", *NOBODY_TYPED)
-    assert len(read("out.wav")) == len(ffmpeg("-i", "in.mp3", "-f", "s16le", "-")) // 2
 
 
 @pytest.mark.parametrize("name", ["it's a call.m4a", "call10:30.mkv"])

@@ -1,6 +1,7 @@
 """Whatever goes wrong, no file is lost or left half written."""
 
 import os
+import re
 import resource
 import signal
 import stat
@@ -10,10 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from cli_runner import CLEANMIC, assert_cleaned, cleanmic, read, refusal, write_scene
+from cli_runner import CLEANMIC, KEYS, assert_cleaned, cleanmic, read, refusal, write_scene
 from sandbox import wait_until
-
-KEYS = ("--keys", "keys.tsv")
 
 
 def contents():
@@ -29,6 +28,33 @@ def test_cleaning_in_place_follows_a_link_and_keeps_the_mode():
     assert os.path.islink("misnamed.mp3")
     assert stat.S_IMODE(os.stat("real.flac").st_mode) == 0o640
     assert_cleaned(scene, before, read("real.flac"))
+
+
+def test_a_link_to_a_file_that_is_not_there_yet_is_followed():
+    write_scene()
+    os.mkdir("links")
+    os.symlink("../out.wav", "links/out.wav")
+    cleanmic("process", "in.wav", "links/out.wav", *KEYS)
+    assert os.path.islink("links/out.wav")
+    assert read("out.wav").shape == read("in.wav").shape
+
+
+def test_cleaning_in_place_keeps_extended_attributes():
+    write_scene()
+    try:
+        os.setxattr("in.wav", "user.xdg.tags", b"lectures")
+    except OSError:
+        pytest.skip("this file system has none")
+    cleanmic("process", "in.wav", "in.wav", *KEYS)
+    assert os.getxattr("in.wav", "user.xdg.tags") == b"lectures"
+
+
+def test_a_file_that_the_shell_opened_is_added_to():
+    write_scene()
+    Path("log").write_text("earlier\n")
+    with open("log", "a") as log:
+        cleanmic("process", "in.wav", "out.wav", *KEYS, "--labels", "/dev/stdout", stdout=log)
+    assert re.fullmatch(r"earlier\n(.*\tstroke\n)+", Path("log").read_text())
 
 
 @pytest.mark.parametrize(

@@ -80,6 +80,7 @@ def test_without_key_times_it_goes_by_sound_and_keeps_the_typing_from_the_shell(
         assert not (FOLDER / "keys.tsv").exists()
         assert_replays(text)
         assert "already there" in refusal("try", FOLDER, env=box.env)
+        assert "cannot save in" in refusal("try", "replay.wav/trial", env=box.env)
     os.close(ours)
     os.close(theirs)
 

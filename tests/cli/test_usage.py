@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from cli_runner import CLEANMIC, cleanmic, refusal
+from cli_runner import CLEANMIC, cleanmic, refusal, write_scene
 
 ROOT = Path(__file__).parents[2]
 COMPLETIONS = ROOT / "cli/completions"
@@ -92,6 +92,12 @@ def test_a_mistake_on_the_command_line_exits_with_2(arguments, message):
 
 def test_a_file_name_stays_text():
     assert "cannot read -?[2J" in refusal("process", "--", "-\x1b[2J.wav", "out.wav")
+    write_scene()
+    assert cleanmic("process", "in.wav", "\x1b[2J\udcff.wav").stderr.startswith("?[2J\ufffd.wav: ")
+
+
+def test_help_takes_a_command():
+    assert cleanmic("help", "process").text == cleanmic("process", "--help").text
 
 
 def test_check_config_names_file_line_and_allowed_values():

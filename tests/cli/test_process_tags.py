@@ -1,0 +1,170 @@
+"""A cleaned recording keeps its tags, and in place all of them."""
+
+import itertools
+import json
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cli_runner import (
+    KEYS,
+    NOBODY_TYPED,
+    assert_cleaned,
+    cleanmic,
+    decibels,
+    ffmpeg,
+    read,
+    refusal,
+    write_scene,
+)
+
+ID3V1 = b"TAG" + b"Call".ljust(125, b"\0")
+ID3V2 = b"ID3\3\0\0\0\0\0\x0f" + b"TIT2\0\0\0\5\0\0\0Call"
+APE_ITEM = struct.pack("<II", 9000, 0) + b"Lyrics\0" + b"la " * 3000
+APE = APE_ITEM + b"APETAGEX" + struct.pack("<4I8x", 2000, len(APE_ITEM) + 32, 1, 0)
+
+
+def tags_of(path):
+    command = ["ffprobe", "-v", "error", "-show_format", "-show_streams", "-of", "json", path]
+    found = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    tags = found["format"].get("tags", {}) | found["streams"][0].get("tags", {})
+    return {name.lower(): value for name, value in tags.items()} | {
+        "streams": len(found["streams"])
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "output"),
+    [
+        ("a.wav", "b.wav"),
+        ("a.wav", "b.flac"),
+        ("a.flac", "b.opus"),
+        ("a.ogg", "b.mp3"),
+        ("a.mp3", "b.wav"),
+        ("a.opus", "b.ogg"),
+    ],
+)
+def test_common_tags_are_kept(name, output):
+    write_scene()
+    tags = {"title": "Réunion 会议", "artist": "Zoë", "album": "Calls", "date": "2024"}
+    ffmpeg("-i", "in.wav", *(f for t in tags.items() for f in ("-metadata", "=".join(t))), name)
+    cleanmic("process", name, output, *NOBODY_TYPED)
+    assert tags.items() <= tags_of(output).items()
+
+
+def write_with_cover(name):
+    """The picture is too large for one Ogg page."""
+    scene = write_scene()
+    noise = np.random.default_rng(0).bytes(300 * 300)
+    Path("cover.gray").write_bytes(noise)
+    ffmpeg("-f", "rawvideo", "-pix_fmt", "gray", "-s", "300x300", "-i", "cover.gray", "cover.png")
+    cover = ("-map", 0, "-map", 1, "-c:v", "copy", "-disposition:v", "attached_pic")
+    tags = ("-metadata", "title=Réunion", "-metadata", "room=B12")
+    id3 = ("-write_id3v2", 1) if name.endswith("aiff") else ()
+    ffmpeg("-i", "in.wav", "-i", "cover.png", *cover, *tags, *id3, name)
+    return scene
+
+
+def assert_has_cover(name):
+    assert tags_of(name)["title"] == "Réunion"
+    # Of a WAV that has the common tags too, ffmpeg shows only those.
+    assert name.endswith("wav") or tags_of(name)["room"] == "B12"
+    cover = ffmpeg("-i", name, "-map", "0:v", "-c", "copy", "-f", "image2pipe", "-")
+    assert cover == Path("cover.png").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "chain", ["flac ogg opus opus ogg ogg flac flac", "mp3 mp3 wav aiff mp3 aiff wav mp3"]
+)
+def test_cover_art_and_rare_tags_pass_among_formats_that_share_a_kind_of_tag(chain):
+    names = [f"{index}.{suffix}" for index, suffix in enumerate(chain.split())]
+    write_with_cover(names[0])
+    for name, output in itertools.pairwise(names):
+        cleanmic("process", name, output, *NOBODY_TYPED)
+        assert_has_cover(output)
+        before = read(name)
+        after = np.frombuffer(ffmpeg("-i", output, "-f", "f64le", "-"))[:, None]
+        assert after.shape == before.shape
+        assert decibels(before, after - before + 1e-12) > 10
+
+
+@pytest.mark.parametrize("name", ["a.flac", "a.aiff"])
+def test_cleaning_in_place_keeps_cover_art_and_rare_tags(name):
+    scene = write_with_cover(name)
+    cleanmic("process", name, name, *KEYS)
+    assert_has_cover(name)
+    assert_cleaned(scene, read("in.wav"), read(name))
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.w64", "a.aiff", "a.caf", "a.au"])
+def test_of_an_uncompressed_file_only_samples_change(name):
+    scene = write_scene()
+    ffmpeg("-i", "in.wav", "-metadata", "title=Call", "-metadata", "room=B12", name)
+    before = Path(name).read_bytes()
+    cleanmic("process", name, name, *KEYS)
+    changed = np.frombuffer(before, np.uint8) != np.frombuffer(Path(name).read_bytes(), np.uint8)
+    assert not changed[:10000].any()
+    assert not changed[-10000:].any()
+    assert_cleaned(scene, read("in.wav"), read(name))
+
+
+def test_the_peaks_of_the_old_samples_are_not_kept():
+    write_scene(subtype="FLOAT")
+    assert b"PEAK" in Path("in.wav").read_bytes()[:100]
+    cleanmic("process", "in.wav", "out.wav", *KEYS)
+    assert b"PEAK" not in Path("out.wav").read_bytes()[:100]
+
+
+def test_apple_lossless_keeps_its_chunks():
+    scene = write_scene("a.caf", subtype="ALAC_16")
+    before = read("a.caf")
+    notes = b"uuid" + struct.pack(">Q", 21) + bytes(16) + b"notes"
+    data = Path("a.caf").read_bytes()
+    Path("a.caf").write_bytes(data[:52] + notes + data[52:])
+    cleanmic("process", "a.caf", "a.caf", *KEYS)
+    assert notes in Path("a.caf").read_bytes()
+    assert_cleaned(scene, before, read("a.caf"))
+
+
+@pytest.mark.parametrize(("name", "output"), [("a.wav",) * 2, ("a.flac",) * 2, ("a.mp3", "b.mp3")])
+def test_tags_that_are_glued_on_stay(name, output):
+    write_scene(name)
+    before = read(name)
+    Path(name).write_bytes(ID3V2 + Path(name).read_bytes() + APE + ID3V1)
+    cleanmic("process", name, output, *NOBODY_TYPED)
+    data = Path(output).read_bytes()
+    assert data.startswith(ID3V2)
+    assert data.endswith(APE + ID3V1)
+    Path("bare").write_bytes(data[len(ID3V2) : -len(APE + ID3V1)])
+    assert decibels(before, read("bare") - before + 1e-12) > 15
+
+
+def test_a_header_that_cannot_be_kept_is_not_replaced():
+    write_scene("a.voc")
+    assert "would be lost" in refusal("process", "a.voc", "a.voc", *KEYS)
+
+
+@pytest.mark.parametrize(
+    ("rf64", "output"), [("never", "a.wav"), ("always", "a.wav"), ("never", "b.rf64")]
+)
+def test_a_field_recorders_chunks_are_kept(rf64, output):
+    scene = write_scene(subtype="PCM_24", seconds=2 + 1 / 48000)
+    broadcast = ("-write_bext", 1, "-metadata", "originator=Desk", "-metadata", "time_reference=7")
+    ffmpeg("-i", "in.wav", "-c", "copy", "-rf64", rf64, *broadcast, "a.wav")
+    notes = b"iXML" + struct.pack("<I", 9) + b"<BWFXML/>\0"
+    data = bytearray(Path("a.wav").read_bytes() + notes)
+    size_fields = {b"RIFF": ("<I", 4), b"RF64": ("<Q", 20)}
+    form, place = size_fields[bytes(data[:4])]
+    struct.pack_into(form, data, place, len(data) - 8)
+    Path("a.wav").write_bytes(data)
+    tags = tags_of("a.wav")
+    cleanmic("process", "a.wav", output, *KEYS)
+    cleaned = Path(output).read_bytes()
+    assert notes in cleaned
+    assert cleaned.index(b"bext") < cleaned.index(b"data")
+    form, place = size_fields[cleaned[:4]]
+    assert struct.unpack_from(form, cleaned, place)[0] == len(cleaned) - 8
+    assert tags.items() <= tags_of(output).items()
+    assert_cleaned(scene, read("in.wav"), read(output))
