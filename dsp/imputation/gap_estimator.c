@@ -62,49 +62,64 @@ static float *vector_of(const struct gap_estimator *estimator, enum vector vecto
     return estimator->vectors + (size_t)vector * (estimator->bins + LANES);
 }
 
-/* Gauss-Jordan in place. A positive definite matrix needs no pivoting. */
-SIMD_CLONES static void invert(double *matrix, size_t size)
+/* Sweeps each pivot of a positive definite matrix, which leaves minus its inverse. Only the lower
+ * triangle counts, but whole vectors are worked on, so the rows are padded. */
+SIMD_CLONES static void sweep(double *restrict matrix, double *restrict column, size_t size)
 {
+    const size_t stride = padded(size);
     for (size_t pivot = 0; pivot < size; pivot++) {
-        double *pivot_row = matrix + pivot * size;
-        const double scale = 1 / pivot_row[pivot];
-        pivot_row[pivot] = 1;
-        for (size_t column = 0; column < size; column++)
-            pivot_row[column] *= scale;
-        for (double *row = matrix; row < matrix + size * size; row += size) {
-            if (row == pivot_row)
-                continue;
-            const double factor = row[pivot];
-            row[pivot] = 0;
-            for (size_t column = 0; column < size; column++)
-                row[column] -= factor * pivot_row[column];
+        for (size_t i = 0; i < size; i++)
+            column[i] = matrix[i < pivot ? pivot * stride + i : i * stride + pivot];
+        const double scale = 1 / column[pivot];
+        for (size_t i = 0; i < size; i++) {
+            const double factor = column[i] * scale;
+            for (size_t first = 0; first <= i; first += LANES)
+#pragma omp simd
+                for (size_t j = first; j < first + LANES; j++)
+                    matrix[i * stride + j] -= factor * column[j];
         }
+        for (size_t i = 0; i < size; i++)
+            matrix[i < pivot ? pivot * stride + i : i * stride + pivot] = column[i] * scale;
+        matrix[pivot * stride + pivot] = -scale;
     }
 }
 
-static double table_entry(enum table table, unsigned lag, unsigned bin, unsigned other_bin)
+static void fill_covariance(float *block, unsigned lag, unsigned first_bin, size_t size)
 {
-    const double lagged = speech_prior_covariance(lag, bin, other_bin);
-    if (table == COVARIANCE || lag == OPEN_SPAN)
-        return lagged;
-    return speech_prior_covariance(0, bin, other_bin) + (table == SUM_PRECISION ? lagged : -lagged);
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = 0; j <= i; j++)
+            block[i * padded(size) + j] = block[j * padded(size) + i] =
+                speech_prior_covariance(lag, first_bin + i, first_bin + j);
 }
 
-static void fill_matrix(const struct gap_estimator *estimator, enum table table, unsigned lag,
-                        double *block)
+/* The inverse of `unlagged` + `weight` * `lagged`. `work` has room for a row more than a block. */
+static void fill_precision(float *block, const float *unlagged, const float *lagged, float weight,
+                           size_t size, double *work)
 {
-    float *row = matrix_of(estimator, table, lag);
-    for (unsigned first = 0; first < estimator->modelled_bins;) {
-        const unsigned size = block_size(estimator, first);
-        for (unsigned i = 0; i < size; i++)
-            for (unsigned j = 0; j < size; j++)
-                block[i * size + j] = table_entry(table, lag, first + i, first + j);
-        if (table != COVARIANCE)
-            invert(block, size);
-        for (unsigned i = 0; i < size; i++, row += padded(size))
-            for (unsigned j = 0; j < size; j++)
-                row[j] = (float)block[i * size + j];
+    const size_t stride = padded(size);
+    for (size_t i = 0; i < size * stride; i++)
+        work[i] = unlagged[i] + weight * lagged[i];
+    sweep(work, work + size * stride, size);
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = 0; j <= i; j++)
+            block[i * stride + j] = block[j * stride + i] = (float)-work[i * stride + j];
+}
+
+/* Lag 0 must come first. */
+static void fill_matrices(const struct gap_estimator *estimator, unsigned lag, double *work)
+{
+    const float weight = lag == OPEN_SPAN ? 0 : 1;
+    for (size_t first = 0, at = 0; first < estimator->modelled_bins;) {
+        const size_t size = block_size(estimator, first);
+        const float *unlagged = matrix_of(estimator, COVARIANCE, 0) + at;
+        float *lagged = matrix_of(estimator, COVARIANCE, lag) + at;
+        fill_covariance(lagged, lag, first, size);
+        fill_precision(matrix_of(estimator, SUM_PRECISION, lag) + at, unlagged, lagged, weight,
+                       size, work);
+        fill_precision(matrix_of(estimator, DIFFERENCE_PRECISION, lag) + at, unlagged, lagged,
+                       -weight, size, work);
         first += size;
+        at += size * padded(size);
     }
 }
 
@@ -123,16 +138,15 @@ struct gap_estimator *gap_estimator_create(struct stft_shape shape, bool local)
     estimator->matrix_length = first * padded(first) + rest * padded(PRIOR_BLOCK_BINS);
     estimator->matrices = calloc(estimator->matrix_length * TABLES * LAGS, sizeof(float));
     estimator->vectors = calloc((size_t)VECTORS * (shape.bins + LANES), sizeof(float));
-    double *block = calloc((size_t)first * first, sizeof *block);
-    if (!estimator->matrices || !estimator->vectors || !block) {
-        free(block);
+    double *work = calloc((first + 1) * padded(first), sizeof *work);
+    if (!estimator->matrices || !estimator->vectors || !work) {
+        free(work);
         gap_estimator_destroy(estimator);
         return NULL;
     }
-    for (enum table table = 0; table < TABLES; table++)
-        for (unsigned lag = 0; lag < LAGS; lag++)
-            fill_matrix(estimator, table, lag, block);
-    free(block);
+    for (unsigned lag = 0; lag < LAGS; lag++)
+        fill_matrices(estimator, lag, work);
+    free(work);
     for (unsigned k = 0; k < shape.bins; k++)
         vector_of(estimator, PRIOR_MEAN)[k] = speech_prior_mean(k, shape.hop);
     return estimator;

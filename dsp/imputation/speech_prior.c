@@ -39,7 +39,7 @@ float speech_prior_mean(unsigned bin, unsigned hop)
     return stored(bin < PRIOR_BINS ? bin : PRIOR_BINS - 1) + log2f((float)hop / FITTED_HOP) / 2;
 }
 
-double speech_prior_covariance(unsigned lag, unsigned bin, unsigned other_bin)
+float speech_prior_covariance(unsigned lag, unsigned bin, unsigned other_bin)
 {
     const unsigned place =
         bin > other_bin ? place_in_covariance(bin, other_bin) : place_in_covariance(other_bin, bin);

@@ -15,4 +15,4 @@
 float speech_prior_mean(unsigned bin, unsigned hop);
 
 /* Between two bins, `lag` frames apart, that are both in the wide band or both in one block. */
-double speech_prior_covariance(unsigned lag, unsigned bin, unsigned other_bin);
+float speech_prior_covariance(unsigned lag, unsigned bin, unsigned other_bin);
