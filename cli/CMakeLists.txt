@@ -2,7 +2,8 @@ pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0)
 pkg_check_modules(CLI REQUIRED IMPORTED_TARGET cairo fftw3f json-c libsystemd ogg sndfile soxr)
 
 add_library(cleanmic_key_times STATIC
-    keys/fields.c keys/key_row.c keys/key_times.c keys/key_words.c keys/time_text.c)
+    keys/fields.c keys/key_fit.c keys/key_row.c keys/key_times.c keys/key_words.c keys/text_lines.c
+    keys/time_text.c)
 target_link_libraries(cleanmic_key_times PUBLIC PkgConfig::GLIB m)
 
 add_executable(cleanmic
@@ -12,7 +13,10 @@ add_executable(cleanmic
     analysis/spectrum.c
     analysis/strokes.c
     block.c
-    cleaning_pass.c
+    cleaning/cleaning_pass.c
+    cleaning/file_job.c
+    cleaning/progress.c
+    cleaning/sensor_survey.c
     command.c
     commands/check_config.c
     commands/doctor.c
@@ -34,7 +38,6 @@ add_executable(cleanmic
     diagnosis/graph_survey.c
     diagnosis/key_checks.c
     diagnosis/sound_checks.c
-    file_job.c
     files/audio_format.c
     files/audio_reader.c
     files/audio_writer.c
@@ -53,9 +56,7 @@ add_executable(cleanmic
     live/key_listener.c
     live/take.c
     main.c
-    printable.c
-    progress.c
-    sensor_survey.c)
+    printable.c)
 target_link_libraries(cleanmic PRIVATE
     cleanmic_clock cleanmic_config cleanmic_dsp cleanmic_input cleanmic_key_times PkgConfig::CLI)
 # Clipping is vectorised only if a comparison need not trap.

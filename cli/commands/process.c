@@ -1,7 +1,7 @@
+#include "cli/cleaning/file_job.h"
+#include "cli/cleaning/progress.h"
 #include "cli/command.h"
-#include "cli/file_job.h"
 #include "cli/printable.h"
-#include "cli/progress.h"
 #include "config/settings.h"
 
 #include <inttypes.h>

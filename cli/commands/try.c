@@ -1,8 +1,8 @@
 /* Records the real microphone and the key times, and cleans the saved files as `process` does, so
  * that they replay to the same result. */
 #include "cli/analysis/strokes.h"
+#include "cli/cleaning/file_job.h"
 #include "cli/control/daemon_link.h"
-#include "cli/file_job.h"
 #include "cli/keys/key_times.h"
 #include "cli/live/take.h"
 #include "cli/printable.h"

@@ -1,5 +1,4 @@
-/* What the sound server's own tools, pw-dump and pactl, say of it. This holds without the daemon.
- */
+/* What the sound server's own tools, pw-dump and pactl, say of it, even without the daemon. */
 #pragma once
 
 #include "cli/control/json_fields.h"

@@ -5,11 +5,21 @@
 
 #define BLANKS " \t"
 
+/* Without a partner, a quote is text, such as the name of that key. */
+static char quote_of(const char *line)
+{
+    bool is_open = false;
+    for (; *line; line++)
+        is_open ^= *line == '"';
+    return is_open ? '\0' : '"';
+}
+
 static bool has_unquoted(const char *line, char wanted)
 {
+    char quote = quote_of(line);
     bool is_quoted = false;
     for (; *line; line++) {
-        is_quoted ^= *line == '"';
+        is_quoted ^= *line == quote;
         if (*line == wanted && !is_quoted)
             return true;
     }
@@ -31,15 +41,16 @@ static bool has_separating_comma(const char *line)
     return false;
 }
 
-static char find_separator(const char *line, bool expects_commas)
+static char find_separator(const char *line, char expected)
 {
     g_autofree char *trimmed = g_strstrip(g_strdup(line));
+    if (expected && has_unquoted(trimmed, expected))
+        return expected;
     for (const char *separator = "\t;|"; *separator; separator++) {
         if (has_unquoted(trimmed, *separator))
             return *separator;
     }
-    return (expects_commas ? has_unquoted(trimmed, ',') : has_separating_comma(trimmed)) ? ','
-                                                                                         : ' ';
+    return has_separating_comma(trimmed) ? ',' : ' ';
 }
 
 static char *unquote(char *field)
@@ -52,9 +63,10 @@ static char *unquote(char *field)
     return g_strstrip(field + 1);
 }
 
-struct fields fields_split(char *line, bool expects_commas)
+struct fields fields_split(char *line, char expected)
 {
-    struct fields fields = {.separator = find_separator(line, expects_commas)};
+    char quote = quote_of(line);
+    struct fields fields = {.separator = find_separator(line, expected)};
     const char *separators = fields.separator == ' ' ? BLANKS : (char[]){fields.separator, '\0'};
     char *at = line;
     for (bool is_last = false; !is_last && fields.count < MAX_FIELDS; at++) {
@@ -62,7 +74,7 @@ struct fields fields_split(char *line, bool expects_commas)
             at += strspn(at, BLANKS);
         char *start = at;
         for (bool is_quoted = false; *at && (is_quoted || !strchr(separators, *at)); at++)
-            is_quoted ^= *at == '"';
+            is_quoted ^= *at == quote;
         is_last = !*at;
         *at = '\0';
         fields.text[fields.count++] = unquote(start);

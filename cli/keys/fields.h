@@ -11,6 +11,6 @@ struct fields {
     char separator; /* ' ' for any run of blanks */
 };
 
-/* The fields point into `line`, trimmed and unquoted. With `expects_commas`, as after a header
- * that has them, "500,1" is two fields and not one number. */
-struct fields fields_split(char *line, bool expects_commas);
+/* The fields point into `line`, trimmed and unquoted. The `expected` separator, unless it is '\0',
+ * goes before any other: with a comma, "500,1" is two fields and not one number. */
+struct fields fields_split(char *line, char expected);

@@ -120,9 +120,11 @@ static bool read_named_columns(const struct fields *fields, const struct key_hea
     return read_named_kind(fields, header, &reading->kind, error);
 }
 
-/* Audacity gives each label a start and an end, with decimals, and then any text. */
+/* Audacity gives each label a start and an end, with decimals, and then a tab and any text. */
 static bool is_label(const struct fields *fields, const struct reading *reading)
 {
+    if (fields->separator != '\t' && reading->time_count > 2 && reading->times[2].decimal_mark)
+        return false;
     return reading->time_count >= 2 && reading->time_texts[1] == fields->text[1] &&
            ((reading->times[0].decimal_mark && reading->times[1].decimal_mark) ||
             strcmp(fields->text[0], fields->text[1]) == 0);
@@ -191,16 +193,20 @@ static bool is_spreadsheet_error(const char *text)
                             (length > 3 && (text[length] == '!' || text[length] == '?')));
 }
 
-/* Returns the text of a comment that fills the line, or NULL. */
-static char *cut_comment(char *line)
+/* Returns the text of a comment that fills the line, or NULL. A mark that is a whole field under a
+ * header is the name of that key. */
+static char *cut_comment(char *line, const struct key_header *header)
 {
     char *start = line + strspn(line, " \t\"");
     bool numbers_the_rows = *line == '#' && line[1] && strchr("\t,;", line[1]);
+    bool starts_with_key = header->time_column > 0 && *start && header->separator &&
+                           start[1 + (start[1] == '"')] == header->separator;
     /* After a backslash Audacity gives a label's frequencies. */
-    if (*start && strchr("#%/\\", *start) && !numbers_the_rows && !is_spreadsheet_error(start))
+    if (*start && strchr("#%/\\", *start) && !numbers_the_rows && !starts_with_key &&
+        !is_spreadsheet_error(start))
         return start + strspn(start, "#%/\\");
     for (char *mark = start + 1; *start && (mark = strchr(mark, '#')); mark++) {
-        if (g_ascii_isspace(mark[-1])) {
+        if (g_ascii_isspace(mark[-1]) && !(header->separator && mark[1] == header->separator)) {
             *mark = '\0';
             break;
         }
@@ -225,10 +231,10 @@ static bool is_title(const struct fields *fields, const struct reading *reading)
 bool key_row_parse(char *line, struct key_layout *layout, struct key_row *row, GError **error)
 {
     *row = (struct key_row){0};
-    char *comment = cut_comment(line);
+    char *comment = cut_comment(line, &layout->header);
     if (comment ? layout->has_rows || layout->header.count : !line[strspn(line, " \t,;|\"-=_*:`")])
         return true;
-    struct fields fields = fields_split(comment ? comment : line, layout->header.has_commas);
+    struct fields fields = fields_split(comment ? comment : line, layout->header.separator);
     struct reading reading = read_fields(&fields);
     struct key_header *header = &layout->header;
     /* NumPy writes the header as a comment. */

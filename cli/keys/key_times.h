@@ -15,6 +15,11 @@ struct key_time {
     bool down : 1;
 };
 
+static inline double key_time_seconds(const GArray *times, size_t index)
+{
+    return (double)g_array_index(times, struct key_time, index).microseconds / G_USEC_PER_SEC;
+}
+
 /* Both return a sorted array of struct key_time, or NULL. "-" is standard input. */
 GArray *key_times_load(const char *path, GError **error);
 GArray *key_times_parse(FILE *stream, const char *name, GError **error);
@@ -23,8 +28,3 @@ void key_times_add(GArray *times, double seconds, bool down);
 /* Also drops exact repeats. */
 void key_times_sort(GArray *times);
 void key_times_write(const GArray *times, FILE *stream);
-
-size_t key_times_count_outside(const GArray *times, double recording_seconds);
-/* Fails, naming the likely cause, if the times cannot belong to a recording of this length. */
-bool key_times_check_fit(const GArray *times, const char *name, double recording_seconds,
-                         GError **error);

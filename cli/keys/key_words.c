@@ -39,12 +39,13 @@ enum key_kind key_kind_from_number(const char *word)
 }
 
 /* Every word must be known, or a title such as "MS Teams call" would set the unit. */
-static enum column classify(const char *name, double *unit)
+static enum column classify(const char *name, bool has_time_column, double *unit)
 {
     g_auto(GStrv) words = g_strsplit_set(name, " _-/()[]", 0);
-    bool is_time = false, is_end = false, is_kind = false;
+    bool is_time = false, is_end = false, is_kind = false, is_up = false;
     *unit = 0;
     for (char **word = words; *word; word++) {
+        is_up |= key_kind_from_word(*word) == KEY_KIND_UP;
         if (unit_in_seconds(*word))
             *unit = unit_in_seconds(*word);
         else if (IS_AMONG(*word, "time", "times", "timestamp", "t", "start", "onset", "elapsed"))
@@ -58,7 +59,7 @@ static enum column classify(const char *name, double *unit)
                            "n", "#", "device"))
             return COLUMN_UNKNOWN;
     }
-    if (is_end)
+    if (is_end || (is_up && is_time && has_time_column))
         return COLUMN_END;
     /* "Minutes" and "US" alone are more likely titles. */
     if (is_time || *unit == 1 || *unit == 1e-3)
@@ -78,7 +79,7 @@ bool key_header_parse(const struct fields *fields, bool is_doubtful, struct key_
         i += has_unit;
 
         double unit;
-        enum column column = classify(name, &unit);
+        enum column column = classify(name, found.time_column >= 0, &unit);
         if (column == COLUMN_UNKNOWN && is_doubtful)
             return false;
         may_be_title |= column == COLUMN_UNKNOWN && (found.time_column < 0 || strchr(name, ' '));
@@ -93,7 +94,8 @@ bool key_header_parse(const struct fields *fields, bool is_doubtful, struct key_
     }
     if (found.time_column < 0 || (may_be_title && !found.kind_columns && found.end_column < 0))
         return false;
-    found.has_commas = fields->separator == ',' && found.count > 1;
+    if (fields->separator != ' ' && found.count > 1)
+        found.separator = fields->separator;
     *header = found;
     return true;
 }

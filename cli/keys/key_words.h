@@ -16,7 +16,7 @@ struct key_header {
     int time_column, end_column; /* -1 if there is none */
     uint32_t kind_columns;       /* a bit for each that may say down or up */
     double unit_seconds;
-    bool has_commas;
+    char separator; /* '\0' for blanks, or a single column */
 };
 
 #define KEY_HEADER_NONE \

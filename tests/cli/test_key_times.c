@@ -1,4 +1,4 @@
-#include "cli/keys/key_times.h"
+#include "cli/keys/key_fit.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -86,6 +86,10 @@ static void reads_files_as_people_save_them(void **state)
         {"0,500000\t0,500000\t\n1,250000\t1,250000\tlabel 2, loud\n", PRESSES},
         {"0.500000\t0.500000\t1\n1.250000\t1.250000\t2\n", PRESSES},
         {"0.500000\t1.250000\tclick\n\\\t100.000000\t4000.000000\n", USUAL},
+        {"press_time,release_time\n0.5,1.25\n", USUAL},
+        {"time,key,event\n0.5,;,down\n1.25,|,up\n", USUAL},
+        {"time\tkey\tevent\n0.5\t#\tup\n1.25\t\"\tup\n", "0.500000\tup\n1.250000\tup\n"},
+        {"key,time\n/,0.5\n#a,0.9\n\"%\",1.25\n", PRESSES},
         {"start,end\n0.5,1.25\n", USUAL},
         {"1,234.5\tdown\n", "1234.500000\tdown\n"},
         {"1.234,5;down\n", "1234.500000\tdown\n"},
@@ -121,6 +125,7 @@ static void names_the_line_and_the_cause(void **state)
         {"1,25,down\n", "line 1: cannot tell whether '1' and '25' are one time"},
         {"time,event\n1,25,down\n", "line 2: cannot tell whether '1' and '25' are one time"},
         {"1\t2.5\tdown\n", "line 1: cannot tell whether '1' or '2.5' is the time"},
+        {"0.5,1.25,2.5\n", "line 1: cannot tell whether '0.5' or '1.25' is the time"},
         {"999.5\tdown\n1,234\tup\n", "line 2: with '1,234'"},
         {"0.5 up down\n", "line 1: it says both down and up"},
         {"2.0\t1.5\tclick\n", "line 1: the label ends at 1.5"},

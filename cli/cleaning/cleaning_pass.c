@@ -1,8 +1,8 @@
-#include "cli/cleaning_pass.h"
+#include "cli/cleaning/cleaning_pass.h"
 
 #include "cli/analysis/strokes.h"
+#include "cli/cleaning/progress.h"
 #include "cli/keys/key_times.h"
-#include "cli/progress.h"
 
 #include <errno.h>
 #include <math.h>

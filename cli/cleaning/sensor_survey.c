@@ -1,4 +1,4 @@
-#include "cli/sensor_survey.h"
+#include "cli/cleaning/sensor_survey.h"
 
 #include <errno.h>
 
@@ -17,8 +17,7 @@ struct companion_reader *sensor_open(const struct file_job *job, unsigned rate,
     return sensor;
 }
 
-/* Runs until the sensor is in use, or the end, or with `stops_if_late` until it is seen to be late.
- */
+/* Runs to the end, or until the sensor is in use or, with `stops_if_late`, is seen to be late. */
 static bool listen(const struct file_job *job, double skipped_seconds, bool stops_if_late,
                    struct cleaner_report *report, GError **error)
 {

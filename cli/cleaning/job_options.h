@@ -1,8 +1,10 @@
-/* Cleans one recording into its outputs, all of which appear whole or not at all. */
+/* What is asked of the cleaning of one recording. */
 #pragma once
 
-#include "cli/cleaning_pass.h"
 #include "config/settings.h"
+#include "dsp/cleaner.h"
+
+#include <glib.h>
 
 G_STATIC_ASSERT((int)SETTINGS_METHOD_MASK == (int)CLEANER_METHOD_MASK &&
                 (int)SETTINGS_METHOD_LMAP == (int)CLEANER_METHOD_LMAP &&
@@ -19,8 +21,15 @@ struct file_job {
     bool salvages;
 };
 
-struct cleaner_setup file_job_setup(const struct file_job *job, unsigned rate, unsigned channels);
-
-/* `strokes`, unless NULL, collects struct stroke. Warnings go to standard error. */
-bool file_job_run(const struct file_job *job, GArray *strokes, struct cleaning_outcome *outcome,
-                  GError **error);
+static inline struct cleaner_setup file_job_setup(const struct file_job *job, unsigned rate,
+                                                  unsigned channels)
+{
+    return (struct cleaner_setup){
+        .rate = rate,
+        .channels = channels,
+        .method = job->method,
+        .fusion = job->fusion,
+        .models_leakage = job->models_leakage,
+        .removes_clacks = job->removes_clacks,
+    };
+}

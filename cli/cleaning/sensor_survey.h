@@ -2,7 +2,8 @@
  * must trust one for its first words; with files neither is needed. */
 #pragma once
 
-#include "cli/file_job.h"
+#include "cli/cleaning/job_options.h"
+#include "cli/files/companion_reader.h"
 
 struct sensor_survey {
     bool follows_voice;

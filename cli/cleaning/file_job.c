@@ -1,9 +1,9 @@
-#include "cli/file_job.h"
+#include "cli/cleaning/file_job.h"
 
 #include "cli/analysis/plot.h"
 #include "cli/analysis/strokes.h"
-#include "cli/keys/key_times.h"
-#include "cli/sensor_survey.h"
+#include "cli/cleaning/sensor_survey.h"
+#include "cli/keys/key_fit.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -73,12 +73,9 @@ static bool open_inputs(const struct file_job *job, struct workspace *workspace,
 
     if (job->keys && !(pass->key_times = workspace->key_times = key_times_load(job->keys, error)))
         return false;
-    if (job->keys && info->frames != AUDIO_LENGTH_UNKNOWN &&
-        !key_times_check_fit(pass->key_times, job->keys, (double)info->frames / info->samplerate,
-                             error))
-        return false;
-
-    return true;
+    return !job->keys || info->frames == AUDIO_LENGTH_UNKNOWN ||
+           key_times_check_fit(pass->key_times, job->keys, (double)info->frames / info->samplerate,
+                               error);
 }
 
 static bool is_regular_file(const char *path)
@@ -158,18 +155,6 @@ static bool open_outputs(const struct file_job *job, struct workspace *workspace
         return false;
     pass->output = audio_writer_open(file, &info, pass->input, error);
     return pass->output != NULL;
-}
-
-struct cleaner_setup file_job_setup(const struct file_job *job, unsigned rate, unsigned channels)
-{
-    return (struct cleaner_setup){
-        .rate = rate,
-        .channels = channels,
-        .method = job->method,
-        .fusion = job->fusion,
-        .models_leakage = job->models_leakage,
-        .removes_clacks = job->removes_clacks,
-    };
 }
 
 static void prepare_pass(const struct file_job *job, GArray *strokes, struct workspace *workspace)

@@ -1,4 +1,4 @@
-#include "cli/progress.h"
+#include "cli/cleaning/progress.h"
 
 #include <glib.h>
 #include <stdio.h>
