@@ -28,10 +28,10 @@ struct filter {
     uint64_t expected_position;
 };
 
-static int64_t read_clock_ns(clockid_t clock)
+static int64_t boot_ns(void)
 {
     struct timespec now;
-    clock_gettime(clock, &now);
+    clock_gettime(CLOCK_BOOTTIME, &now);
     return SPA_TIMESPEC_TO_NSEC(&now);
 }
 
@@ -50,7 +50,7 @@ static void on_process(void *data, struct spa_io_position *position)
     struct filter *filter = data;
     if (!position || position->clock.rate.denom == 0 || position->clock.duration == 0)
         return;
-    int64_t cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t began_ns = monotonic_ns();
     uint32_t frames = position->clock.duration;
     unsigned rate = position->clock.rate.denom;
     double declared_frames = (double)filter->upstream_quanta * frames + filter->upstream_frames +
@@ -62,7 +62,7 @@ static void on_process(void *data, struct spa_io_position *position)
         .bone = pw_filter_get_dsp_buffer(filter->bone, frames),
         .output = pw_filter_get_dsp_buffer(filter->output, frames),
         .captured_ns = cycle_capture_time_ns(position, filter->source_id, declared_frames),
-        .boot_ns = read_clock_ns(CLOCK_BOOTTIME),
+        .boot_ns = boot_ns(),
     };
     if (!cycle.output)
         return;
@@ -73,8 +73,8 @@ static void on_process(void *data, struct spa_io_position *position)
     }
     count_missed_cycles(filter, &position->clock);
     engine_process(filter->engine, &cycle);
-    cycle_meter_add(&filter->engine->counters.cycles,
-                    read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns, frames * NS_PER_SECOND / rate);
+    cycle_meter_add(&filter->engine->counters.cycles, monotonic_ns() - began_ns,
+                    frames * NS_PER_SECOND / rate);
 }
 
 static void publish_latency(struct filter *filter)

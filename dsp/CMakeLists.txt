@@ -38,10 +38,11 @@ add_library(cleanmic_dsp STATIC
 target_link_libraries(cleanmic_dsp PUBLIC PkgConfig::FFTW m)
 # Sanitizers keep clang from vectorising, which is no fault.
 target_compile_options(cleanmic_dsp PUBLIC -fopenmp-simd $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
-# What the compiler needs to vectorise the loops, also in a distribution's -O2 build. Unlike
-# -ffast-math, these keep NaN and infinity visible.
+# What the compiler needs to vectorise the loops. Unlike -ffast-math, these keep NaN and infinity
+# visible. -O3 is slower live, where its longer code must be fetched into a cold cache.
 target_compile_options(cleanmic_dsp PRIVATE
-    -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast
+    -O2 -fno-math-errno -fno-trapping-math -ffp-contract=fast
+    $<$<C_COMPILER_ID:GNU>:-ftree-vectorize> $<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>
     $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>
 )
 

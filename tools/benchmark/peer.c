@@ -4,6 +4,8 @@
  * frame in real time, so that its caches are as cold as in a call. */
 #include "tools/benchmark/peer.h"
 
+#include "clock/sample_clock.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +13,6 @@
 
 #define MAX_CHANNELS 2
 #define MAX_FRAME_SIZE 960
-#define NS_PER_SECOND 1000000000
 
 static double cpu_seconds(void)
 {
