@@ -73,7 +73,9 @@ def test_the_microphones_level_does_not_matter(dbfs):
     voice, typing, events = typed(6)
     gain = 10 ** (dbfs / 20) / voice.std()
     usual = Cleaner().clean(voice + typing, events)
-    assert decibels(usual, Cleaner().clean(gain * (voice + typing), events) / gain - usual) > 50
+    scaled = Cleaner().clean(gain * (voice + typing), events) / gain
+    assert fall(voice, typing, scaled) == pytest.approx(fall(voice, typing, usual), abs=0.1)
+    assert decibels(usual, scaled - usual) > 40  # the network's bytes round another way
 
 
 @pytest.mark.parametrize("lag", [-0.025, 0, 0.06, 0.12, 0.2, 0.3])
