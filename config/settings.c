@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "config/fields.h"
+#include "config/salvage.h"
 #include "config/text.h"
 #include "config/tidy.h"
 
@@ -90,11 +91,16 @@ bool settings_read_text(struct settings *settings, const char *text, size_t size
     return valid;
 }
 
-static bool read_file(struct settings *settings, const char *path, bool optional,
+enum reading {
+    READ_OPTIONAL = 1, /* the file may be missing */
+    READ_SALVAGING = 2,
+};
+
+static bool read_file(struct settings *settings, const char *path, enum reading how,
                       struct settings_error *error)
 {
     FILE *file = fopen(path, "re");
-    if (!file && optional && (errno == ENOENT || errno == ENOTDIR))
+    if (!file && (how & READ_OPTIONAL) && (errno == ENOENT || errno == ENOTDIR))
         return true;
     char *text = file ? malloc(SETTINGS_MAX_FILE_BYTES + 1) : NULL;
     size_t size = text ? fread(text, 1, SETTINGS_MAX_FILE_BYTES + 1, file) : 0;
@@ -103,6 +109,8 @@ static bool read_file(struct settings *settings, const char *path, bool optional
         valid = settings_read_text(settings, text, size, path, error);
     else
         REPORT(error, "%s: %s", path, strerror(errno));
+    if (!valid && text && (how & READ_SALVAGING))
+        salvage_settings_text(settings, text, size);
     free(text);
     if (file)
         (void)fclose(file);
@@ -111,7 +119,7 @@ static bool read_file(struct settings *settings, const char *path, bool optional
 
 bool settings_read_file(struct settings *settings, const char *path, struct settings_error *error)
 {
-    return read_file(settings, path, false, error);
+    return read_file(settings, path, 0, error);
 }
 
 char *settings_user_path(void)
@@ -130,10 +138,22 @@ bool settings_load(struct settings *settings, bool system_only, struct settings_
 {
     struct settings loaded = settings_defaults();
     char *user_path = system_only ? NULL : settings_user_path();
-    bool valid = read_file(&loaded, SETTINGS_SYSTEM_PATH, true, error) &&
-                 (!user_path || read_file(&loaded, user_path, true, error));
+    bool valid = read_file(&loaded, SETTINGS_SYSTEM_PATH, READ_OPTIONAL, error) &&
+                 (!user_path || read_file(&loaded, user_path, READ_OPTIONAL, error));
     free(user_path);
     if (valid)
         *settings = loaded;
     return valid;
+}
+
+struct settings settings_salvage(const char *path, bool system_only)
+{
+    struct settings settings = settings_defaults();
+    struct settings_error ignored;
+    read_file(&settings, path ? path : SETTINGS_SYSTEM_PATH, READ_SALVAGING, &ignored);
+    char *user_path = path || system_only ? NULL : settings_user_path();
+    if (user_path)
+        read_file(&settings, user_path, READ_SALVAGING, &ignored);
+    free(user_path);
+    return settings;
 }

@@ -68,6 +68,10 @@ bool settings_read_file(struct settings *settings, const char *path, struct sett
  * missing. */
 bool settings_load(struct settings *settings, bool system_only, struct settings_error *error);
 
+/* What is right in files that have a mistake: in `path`, or if that is NULL, in those that
+ * settings_load() reads. */
+struct settings settings_salvage(const char *path, bool system_only);
+
 #define SETTINGS_SYSTEM_PATH "/etc/cleanmic.conf"
 /* Where the user's file belongs, whether or not it exists. The caller frees it. NULL without a
  * home folder. */

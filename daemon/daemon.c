@@ -220,7 +220,9 @@ static int start(struct daemon *daemon)
                                                  reload};
     struct callback changed = {schedule_refresh, daemon};
     daemon->from_files = daemon->settings = settings_defaults();
-    load_settings(daemon);
+    if (!load_settings(daemon))
+        daemon->from_files = daemon->settings =
+            settings_salvage(daemon->options.config_path, daemon->options.is_system);
     selector_init(&daemon->selector);
 
     int result = sd_event_new(&daemon->loop);

@@ -109,11 +109,17 @@ def test_scenario_25_a_mistake_is_named_and_the_call_goes_on(box, daemon):
         assert message in daemon["LastError"]
 
 
-def test_a_mistake_at_the_start_leaves_the_defaults(box, keys):
-    path = box.write_config("other.conf", "methd = lmap")
-    with Daemon(box, "--config", path) as daemon, call(daemon) as recorder, hum(box):
-        assert 'other.conf:1: there is no setting "methd"' in daemon["Problem"]
-        wait_to_hear(recorder, FIRST)
+@pytest.mark.parametrize("named_file", [False, True])
+def test_a_mistake_at_the_start_costs_only_its_own_line(box, keys, named_file):
+    box.add_microphone("other_mic", priority=1)
+    name = "other.conf" if named_file else "cleanmic/cleanmic.conf"
+    path = box.write_config(name, "strength = 0.5\nmethd = lmap\nmicrophone = other_mic")
+    daemon = Daemon(box, *(["--config", path] if named_file else []))
+    with daemon, call(daemon) as recorder, hum(box), hum(box, "other_mic", SECOND):
+        assert f'{name}:2: there is no setting "methd"' in daemon["Problem"]
+        assert (daemon["Strength"], daemon["Method"]) == (0.5, "mask")
+        wait_to_hear(recorder, SECOND)
+        assert FIRST not in recorder.samples()
 
 
 def test_a_choice_lasts_until_the_files_change_that_setting(daemon):
