@@ -239,13 +239,23 @@ static struct pw_proxy *leave_bypass(const struct route *route, const struct set
     return plan.count > 0 ? link_create(graph->core, plan.pairs[0], true) : NULL;
 }
 
+/* Without Clean Mic, the session manager moves a call to the default source. */
+static bool holds_a_mute(const struct route *route)
+{
+    if (!route_is_muted(route) || !virtual_source_has_recorder(route->clean_mic))
+        return false;
+    const struct graph_node *microphone = route->microphone;
+    return route->clean_mic->muted || !microphone || !microphone->muted ||
+           !spa_streq(microphone->name, route->graph->default_source);
+}
+
 void router_leave(struct router *router, const struct settings *settings)
 {
     struct graph *graph = router->graph;
     struct route route = router_update(router, settings);
     if (!route.clean_mic)
         return;
-    if (route_is_muted(&route) && virtual_source_has_recorder(route.clean_mic)) {
+    if (holds_a_mute(&route)) {
         log_line(LOG_NOTICE, "a muted call is using Clean Mic, so it stays, without cleaning");
         router->bypass = leave_bypass(&route, settings);
     } else {

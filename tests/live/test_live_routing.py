@@ -133,6 +133,28 @@ def test_a_muted_call_can_be_unmuted_after_the_daemon_has_stopped(box, daemon):
         wait_to_hear(recorder, FIRST)
 
 
+@pytest.mark.parametrize("program", ["pw-record", "parec"])
+def test_scenario_12_nothing_is_left_behind_where_the_muted_microphone_is_the_default(
+    box, daemon, other, program
+):
+    make_default(box, OTHER)
+    with call(daemon, program=program) as recorder:
+        wait_to_hear(recorder, SECOND)
+        mute(box, OTHER)
+        daemon.wait_for(Muted=True)
+        wait_to_hear(recorder, 0)
+        start = recorder.frames()
+        assert daemon.stop() == 0
+        assert not box.nodes(CLEAN_MIC)
+        recorder.listen(RATE // 2)
+        daemon.start()
+        daemon.wait_for(State="running", Muted=True)
+        recorder.listen(RATE // 4)
+        assert not recorder.samples(start).any()
+        mute(box, OTHER, False)
+        wait_to_hear(recorder, SECOND)
+
+
 def test_an_unmuted_call_goes_on_without_the_daemon_and_then_returns(box, daemon):
     with call(daemon) as recorder, hum(box):
         assert daemon.stop() == 0
