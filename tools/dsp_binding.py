@@ -4,9 +4,9 @@ import ctypes
 import functools
 import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
+from build_tree import build_folder
 from numpy.typing import NDArray
 
 Samples = NDArray[np.float32]
@@ -57,10 +57,6 @@ class Report(ctypes.Structure):
         ("bone_state", ctypes.c_int),
         ("bone_offset_seconds", ctypes.c_float),
     )
-
-
-def build_folder() -> Path:
-    return Path(os.environ.get("CLEANMIC_BUILD", Path(__file__).parents[1] / "build"))
 
 
 @functools.cache

@@ -12,7 +12,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-BUILD = Path(os.environ.get("CLEANMIC_BUILD", Path(__file__).parents[2] / "build")).resolve()
+from build_tree import build_folder
+
+BUILD = build_folder()
 CLEAN_MIC = "clean_mic"
 FAKE_MIC = "fake_mic"
 RATE = 48000
