@@ -81,8 +81,13 @@ static void on_node_param(void *data, int sequence, uint32_t id, uint32_t index,
     struct graph_node *node = data;
     const struct spa_pod_prop *mute =
         id == SPA_PARAM_Props && param ? spa_pod_find_prop(param, NULL, SPA_PROP_mute) : NULL;
-    if (mute && spa_pod_get_bool(&mute->value, &node->muted) >= 0)
-        callback_run(node->graph->changed);
+    bool was_muted = node->muted;
+    if (!mute || spa_pod_get_bool(&mute->value, &node->muted) < 0)
+        return;
+    /* A mute and its end may both arrive before the next refresh. */
+    if (was_muted && !node->muted)
+        node->unmuted_ns = monotonic_ns();
+    callback_run(node->graph->changed);
 }
 
 static enum node_kind kind_of(const char *media_class, const char *name)

@@ -27,7 +27,8 @@ struct graph_node {
     bool hears_clean_mic;  /* as of the last graph_trace_clean_mic() */
     bool was_unpinned;     /* the session manager has made this recorder follow the default */
     int64_t appeared_ns;
-    int64_t left_ns; /* when an earlier daemon took Clean Mic from this recorder, or 0 */
+    int64_t unmuted_ns; /* or 0 */
+    int64_t left_ns;    /* when an earlier daemon took Clean Mic from this recorder, or 0 */
     struct pw_proxy *proxy;
     struct spa_hook listener;
 };

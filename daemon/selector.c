@@ -75,9 +75,10 @@ static void follow_user(struct selector *selector, const struct graph *graph,
         selector->knows_configured_source = true;
 
     const struct graph_node *clean_mic = graph_clean_mic(graph);
-    if (clean_mic && !clean_mic->muted && clean_mic->serial == selector->muted_clean_mic)
+    if (clean_mic && clean_mic->unmuted_ns > selector->clean_mic_unmuted_ns) {
+        selector->clean_mic_unmuted_ns = clean_mic->unmuted_ns;
         selector_release(selector);
-    selector->muted_clean_mic = clean_mic && clean_mic->muted ? clean_mic->serial : 0;
+    }
 }
 
 static struct selection choose_requested(const struct graph *graph, const char *name)

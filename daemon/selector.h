@@ -24,7 +24,7 @@ struct selector {
     struct stored_name muted_microphone;
     char configured_source[SETTINGS_NAME_SIZE];
     bool knows_configured_source;
-    uint64_t muted_clean_mic; /* its serial while it is muted, or 0 */
+    int64_t clean_mic_unmuted_ns; /* as last seen */
 };
 
 void selector_init(struct selector *selector);

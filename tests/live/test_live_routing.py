@@ -72,9 +72,11 @@ def test_scenario_12_no_live_microphone_replaces_a_muted_one(box, daemon, other,
         elif way_out == "request":
             daemon.call("SetMicrophone", OTHER)
         else:
-            mute(box, CLEAN_MIC)
-            wait_until(lambda: is_muted(box, CLEAN_MIC))
-            mute(box, CLEAN_MIC, False)
+            box.halt(daemon.process)  # so that it hears of both at once
+            for muted in True, False:
+                mute(box, CLEAN_MIC, muted)
+                wait_until(lambda wanted=muted: is_muted(box, CLEAN_MIC) == wanted)
+            daemon.process.send_signal(signal.SIGCONT)
         wait_to_hear(recorder, SECOND)
 
 
@@ -110,6 +112,7 @@ def test_scenario_12_a_muted_call_stays_silent_through_a_restart(
     with call(daemon, program=program) as recorder:
         wait_to_hear(recorder, SECOND)
         mute(box, source)
+        daemon.wait_for(Muted=True)
         wait_to_hear(recorder, 0)
         start = recorder.frames()
         daemon.process.send_signal(ending)
@@ -127,6 +130,7 @@ def test_scenario_12_a_muted_call_stays_silent_through_a_restart(
 def test_a_muted_call_can_be_unmuted_after_the_daemon_has_stopped(box, daemon):
     with call(daemon) as recorder, hum(box):
         mute(box, CLEAN_MIC)
+        daemon.wait_for(Muted=True)
         wait_to_hear(recorder, 0)
         assert daemon.stop() == 0
         mute(box, CLEAN_MIC, False)
