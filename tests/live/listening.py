@@ -2,14 +2,18 @@
 
 import contextlib
 import functools
+import time
+import warnings
 
 import numpy as np
 import soundfile
 from sandbox import BUILD, FAKE_MIC, RATE, Player, Recorder, play, wait_until
+from sandbox.server import DROPOUT_BLIND_SECONDS
 from typing_scene import key_file_text
 
 # Each microphone gives out a constant level, so every sample says where it came from.
 FIRST, SECOND = 0.125, 0.25
+SPARE_ATTEMPTS = 7
 
 
 def hum(box, microphone=FAKE_MIC, level=FIRST):
@@ -79,13 +83,20 @@ def process(box, samples, events, *options):
 
 
 def despite_dropouts(test):
-    """A busy machine drops a cycle now and then. A fault of ours spoils every attempt."""
+    """Repeats a test that failed while the machine dropped sound. Any other failure stands."""
 
     @functools.wraps(test)
-    def attempts(*arguments, **fixtures):
-        for _ in range(4):
-            with contextlib.suppress(AssertionError):
-                return test(*arguments, **fixtures)
-        return test(*arguments, **fixtures)
+    def attempts(box, **fixtures):
+        dropouts = 0
+        for _ in range(SPARE_ATTEMPTS):
+            try:
+                return test(box=box, **fixtures)
+            except AssertionError as failure:
+                if box.dropouts() == dropouts:
+                    raise
+                dropouts = box.dropouts()
+                warnings.warn(f"repeated after a dropout: {failure!s:.100}", stacklevel=1)
+            time.sleep(DROPOUT_BLIND_SECONDS)
+        return test(box=box, **fixtures)
 
     return attempts

@@ -50,6 +50,7 @@ def test_changes_are_announced(box, daemon):
     ],
 )
 def test_a_bad_request_changes_nothing(daemon, method, error, message):
+    daemon.wait_for(State="idle")
     before = daemon.properties()
     with pytest.raises(dbus.DBusException, match=f"Error.{error}: .*{message}"):
         daemon.call(method, "clean_mic")

@@ -51,7 +51,9 @@ def test_scenario_06_a_reload_changes_what_is_asked_of_the_service(keys, daemon)
         wait_until(lambda: list(keys.clients.values()) == wanted, "the new subscription")
 
 
+@despite_dropouts
 def test_a_brief_pause_of_the_graph_is_no_new_recording(box, keys, daemon):
+    daemon.wait_for(State="idle")
     with call(daemon) as recorder:
         clients = set(keys.clients)
         for quantum in 256, 2048:
@@ -75,6 +77,7 @@ def test_garbage_costs_only_the_connection(box, keys, daemon):
 @despite_dropouts
 def test_events_from_the_far_past_or_future_change_nothing(box, keys, daemon):
     voice = noise(1)
+    daemon.wait_for(State="idle")
     with call(daemon) as recorder:
         now = time.monotonic_ns()
         for stamp in 0, max(now - 5 * SECOND_NS, 0), now + 3600 * SECOND_NS, 2**63 - 1:

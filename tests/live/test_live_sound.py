@@ -22,7 +22,7 @@ from typing_scene import make_scene
 
 @pytest.mark.parametrize("program", ["pw-record", "parec"])
 @despite_dropouts
-def test_scenario_02_the_voice_passes_bit_for_bit_when_nobody_types(daemon, program):
+def test_scenario_02_the_voice_passes_bit_for_bit_when_nobody_types(box, daemon, program):
     voice = make_scene(1.5, keys_per_second=0).voice
     assert np.array_equal(find(record(daemon, voice, program=program), voice), voice)
 
@@ -164,7 +164,7 @@ def test_scenario_23_the_pitch_holds_when_the_graph_changes_rate(box, daemon):
 
 
 @despite_dropouts
-def test_scenario_24_bad_samples_stay_finite_and_sound_returns(keys, daemon):
+def test_scenario_24_bad_samples_stay_finite_and_sound_returns(box, keys, daemon):
     tenth = RATE // 10
     voice = noise(0.3)
     bad = np.repeat(np.float32([np.nan, np.inf, -np.inf, 1e-42, 1, -1, 3e38]), tenth)
@@ -199,7 +199,7 @@ def test_scenario_27_switching_off_or_to_another_method_makes_no_click(box, keys
 
 
 @despite_dropouts
-def test_scenario_27_off_leaves_the_typing_in_bit_for_bit(keys, daemon):
+def test_scenario_27_off_leaves_the_typing_in_bit_for_bit(box, keys, daemon):
     daemon.call("SetEnabled", False)
     scene = make_scene(1)
     heard = record(daemon, scene.heard, keys, scene.events)

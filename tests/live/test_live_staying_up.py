@@ -68,11 +68,11 @@ def test_clean_mic_comes_back_if_someone_destroys_it(box, daemon):
 
 
 def test_scenario_18_a_slow_pipewire_is_asked_for_clean_mic_only_once(box, daemon):
-    daemon.process.send_signal(signal.SIGSTOP)
+    box.halt(daemon.process)
     box.remove_microphone(CLEAN_MIC)
     box.spawn("stdbuf", "--output=L", "pw-link", "--monitor", "--output")
     wait_until(lambda: "fake_mic:" in box.log("stdbuf"), "the monitor")
-    box.servers["pipewire"].send_signal(signal.SIGSTOP)
+    box.halt(box.servers["pipewire"])
     daemon.process.send_signal(signal.SIGCONT)
     box.freeze(box.servers["pipewire"], 2.2)
     check_that_it_works(box, daemon)
@@ -108,7 +108,7 @@ def test_scenario_20_no_old_audio_or_event_is_replayed_after_a_long_pause(box, k
     with call(daemon) as recorder:
         with hum(box) as player:
             wait_to_hear(recorder, FIRST)
-            daemon.process.send_signal(signal.SIGSTOP)
+            box.halt(daemon.process)
             keys.send(time.monotonic_ns(), True)
         time.sleep(1.2)
         start = recorder.frames()

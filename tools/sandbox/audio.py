@@ -63,6 +63,7 @@ class _Probe:
     def finish(self) -> int:
         """Wait for the last sample, and return how often the graph skipped meanwhile."""
         self.skips = self._read_number()
+        self.box.late_probes += self.skips
         self.stop()
         return self.skips
 
@@ -92,6 +93,7 @@ class Player(_Probe):
             stamp = self.start_ns + round(seconds * 1e9)
             time.sleep(max(0.0, (stamp - time.monotonic_ns()) / 1e9 - _EVENT_LEAD_SECONDS))
             keys.send(stamp, down)
+            self.box.late_probes += (stamp - time.monotonic_ns()) / 1e9 < _EVENT_LEAD_SECONDS / 2
 
 
 class Probe(_Probe):

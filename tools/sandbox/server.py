@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -32,6 +33,9 @@ _NO_HARDWARE = {
         " hardware.video-capture = disabled, support.logind = disabled } }",
     },
 }
+# What PipeWire 0.3 and 1.4 log when a cycle is not finished in time, at most once in this long.
+_DROPOUT = re.compile(r"client too slow|xrun", re.IGNORECASE)
+DROPOUT_BLIND_SECONDS = 2.0
 _INHERITED = ("PATH", "LANG", "ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS")
 
 T = TypeVar("T")
@@ -81,6 +85,7 @@ class Sandbox:
             "CLEANMIC_KEYS_SOCKET": str(self.folder / "keys"),
         }
         self.servers: dict[str, Process] = {}
+        self.late_probes = 0  # skips, and key events that were sent too late
         self._quantum = quantum
         self._processes: list[Process] = []
 
@@ -109,7 +114,7 @@ class Sandbox:
             f"context.properties = {{ default.clock.rate = {self.rate}"
             f" default.clock.quantum = {self._quantum} default.clock.min-quantum = {self._quantum}"
             f" default.clock.max-quantum = {self._quantum} clock.power-of-two-quantum = false"
-            " vm.overrides = {} }",
+            " log.level = 3 vm.overrides = {} }",
         )
 
     def write_config(self, name: str, text: str) -> Path:
@@ -142,6 +147,10 @@ class Sandbox:
 
     def log(self, program: str) -> str:
         return (self.folder / f"{program}.log").read_text(errors="replace")
+
+    def dropouts(self) -> int:
+        """A count that rises whenever the machine has not kept up with the sound."""
+        return self.late_probes + len(_DROPOUT.findall(self.log("pipewire")))
 
     def run(self, *command: Argument, check: bool = True) -> str:
         """Run a program to its end, and return its output."""
@@ -184,8 +193,13 @@ class Sandbox:
         self.kill("pipewire", "pipewire-pulse", "wireplumber")
 
     @staticmethod
-    def freeze(process: Process, seconds: float) -> None:
+    def halt(process: Process) -> None:
+        """Returns once every thread has stopped. SIGCONT ends it."""
         process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+
+    def freeze(self, process: Process, seconds: float) -> None:
+        self.halt(process)
         time.sleep(seconds)
         process.send_signal(signal.SIGCONT)
 
