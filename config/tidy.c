@@ -204,6 +204,9 @@ static bool copy_setting(struct scanner *scanner)
         return refuse(scanner, "@include is not supported; put the settings in this file");
     if (*scanner->in == '[')
         return refuse(scanner, "there are no sections; remove this line");
+    if (find_quotes(scanner->in))
+        return refuse(scanner,
+                      "only a value takes quotes, and a list needs brackets: [\"a\", \"b\"]");
     if (!isalpha((unsigned char)*scanner->in))
         return refuse(scanner, "expected name = value, or # before a comment");
     while (isalnum((unsigned char)*scanner->in) || *scanner->in == '_' || *scanner->in == '-')

@@ -47,6 +47,8 @@ static bool check_paths(const struct file_job *job, GError **error)
         return fail_usage(error, "only one input and one output can be '-'");
     if ((is_dash(job->output) || is_dash(job->plot)) && isatty(STDOUT_FILENO))
         return fail_usage(error, "standard output is a terminal; redirect it, or name a file");
+    if (job->plot && *suffix_of(job->plot) && g_ascii_strcasecmp(suffix_of(job->plot), "png") != 0)
+        return fail_usage(error, "the plot is a PNG, so %s should end in .png", job->plot);
     if (is_same_file(job->input, job->bone))
         return fail_usage(error, "for a sensor that is a channel of %s, give --bone-channel alone",
                           job->input);

@@ -90,7 +90,7 @@ bool fits_container(const SF_INFO *info, sf_count_t frames)
            frames <= ((sf_count_t)UINT32_MAX - ROOM_FOR_TAGS) / frame_bytes;
 }
 
-static const char *suffix_of(const char *path)
+const char *suffix_of(const char *path)
 {
     const char *dot = strrchr(path, '.');
     return dot && !strchr(dot, '/') ? dot + 1 : "";

@@ -22,6 +22,9 @@ bool is_mpeg(const SF_INFO *info); /* in any container */
 /* Of a frame, where the samples lie uncompressed in one run; otherwise 0. */
 int plain_frame_bytes(const SF_INFO *info);
 
+/* Without its dot; empty if there is none. */
+const char *suffix_of(const char *path);
+
 /* Sets the format of `output`, whose other fields are filled in. The container follows `path`. It
  * is WAV for a pipe, and the input's for a name without a suffix. */
 bool choose_output_format(const SF_INFO *input, const char *input_path, const char *path,

@@ -75,7 +75,7 @@ def test_the_only_copy_of_a_lossy_file_is_not_encoded_again(name, subtype):
         ("in.wav", "keys.tsv", *KEYS),
         ("in.wav", "out.wav", *KEYS, "--labels", "./keys.tsv"),
         ("in.wav", "out.wav", "--labels", "in.wav"),
-        ("in.wav", "out.wav", "--plot", "./out.wav"),
+        ("in.wav", "out", "--plot", "./out"),
         ("in.wav", "bone.wav", "--bone", "bone.wav"),
     ],
 )

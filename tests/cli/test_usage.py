@@ -83,6 +83,7 @@ def test_completion(shell):
         (("process", "a", "b", "--bone-channel", "0"), "from 1 to 8"),
         (("process", "a", "b", "--no-leakage"), "need --bone"),
         (("process", "-", "b", "--keys", "-"), "only one input"),
+        (("process", "a", "b", "--plot", "c.svg"), "should end in .png"),
         (("try", "--seconds", "600"), "from 1 to 120"),
     ],
 )

@@ -107,6 +107,7 @@ TEST(a_mistake_names_its_line_and_changes_nothing)
         {"ignore_devices = a, b", "f:1: ignore_devices must be a list"},
         {"ignore_devices = [\"a\" \"b\"]", "f:1: a list needs commas"},
         {"\nignore_devices = [a,\n\n", "f:2: a list needs commas"},
+        {"ignore_devices = \"a\", \"b\"", "f:1: only a value takes quotes, and a list needs"},
         {"\nstrenght = 1", "f:2: there is no setting \"strenght\"; did you mean \"strength\"?"},
         {"mic = a", "did you mean \"microphone\"?"},
         {"method = map\nmethod = map", "f:2: duplicate"},

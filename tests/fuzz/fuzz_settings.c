@@ -1,10 +1,14 @@
-/* Any text gives settings within their limits, or one printable message and no change. */
+/* Any text gives settings within their limits, or one printable message and no change. What
+ * is salvaged from it is within the limits too. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "config/settings.h"
+#include "config/salvage.h"
 #include "config/text.h"
+
+#define MAX_SALVAGED_BYTES 100 /* its time grows with the cube of the lines */
 
 static bool is_within_limits(const struct settings *settings)
 {
@@ -30,7 +34,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                      : strncmp(error.message, "file:", strlen("file:")) == 0 &&
                            text_is_printable(error.message) && settings.strength == 1 &&
                            settings.enabled && !settings.microphone[0];
-    if (!holds)
+    struct settings salvaged = settings_defaults();
+    salvage_settings_text(&salvaged, (const char *)data, MIN(size, MAX_SALVAGED_BYTES));
+    if (!holds || !is_within_limits(&salvaged))
         abort();
     return 0;
 }
