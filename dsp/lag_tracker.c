@@ -27,6 +27,7 @@ static const float jitter[2 * JITTER_TICKS + 1] = {0.03F, 0.07F, 0.12F, 0.18F, 0
                                                    0.18F, 0.12F, 0.07F, 0.03F};
 /* A peak is known to be one once this many more ticks are in. */
 #define PEAK_TICKS 2
+#define MUTED_TICKS 200
 #define SURE_PROBABILITY 0.9F
 
 static float prior(int index)
@@ -71,6 +72,10 @@ static float click_at(const struct onset_meter *onsets, int64_t tick)
 /* How much likelier the sound around `tick` is if a stroke began there than if none did. */
 static float likelihood_ratio(const struct onset_meter *onsets, int64_t tick, bool down)
 {
+    /* Typing into a muted microphone must not pass for keys that make no sound. */
+    if (onset_is_silent(onsets, tick - JITTER_TICKS) &&
+        onset_is_silent(onsets, tick + JITTER_TICKS))
+        return 1;
     float clicks = 0;
     for (int offset = -JITTER_TICKS; offset <= JITTER_TICKS; offset++)
         clicks += jitter[offset + JITTER_TICKS] * click_at(onsets, tick + offset);
@@ -105,7 +110,8 @@ static void open_new_events(struct lag_tracker *tracker, const struct key_timeli
             continue;
         tracker->open[tracker->open_count++] =
             (struct open_event){.tick = tick, .down = event.down};
-        allow_for_change(tracker);
+        if (tracker->onsets.silent_ticks < MUTED_TICKS)
+            allow_for_change(tracker);
     }
 }
 

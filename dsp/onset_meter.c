@@ -42,5 +42,6 @@ void onset_meter_measure(struct onset_meter *meter, const float *samples)
             background = greater(background, meter->energy[onset_slot(tick - back)]);
         meter->energy[onset_slot(tick)] = energy;
         meter->rise_db[onset_slot(tick)] = DECIBELS_PER_OCTAVE * fast_log2(energy / background);
+        meter->silent_ticks = onset_is_silent(meter, tick) ? meter->silent_ticks + 1 : 0;
     }
 }

@@ -3,12 +3,15 @@
 
 #include "dsp/stft.h"
 
+#include <stdbool.h>
+
 #define TICKS_PER_HOP 4
 #define ONSET_HISTORY 256 /* ticks; a power of two */
 
 struct onset_meter {
     struct stft_shape shape;
-    int64_t ticks; /* measured so far */
+    int64_t ticks;        /* measured so far */
+    int64_t silent_ticks; /* how many of the newest were all digital silence */
     float energy[ONSET_HISTORY];
     float rise_db[ONSET_HISTORY]; /* over the ticks just before */
 };
@@ -20,6 +23,12 @@ void onset_meter_measure(struct onset_meter *meter, const float *samples);
 static inline size_t onset_slot(int64_t tick)
 {
     return (uint64_t)tick % ONSET_HISTORY;
+}
+
+/* Digital silence, as from a mute, a dropout or a noise gate. */
+static inline bool onset_is_silent(const struct onset_meter *meter, int64_t tick)
+{
+    return meter->energy[onset_slot(tick)] <= STFT_LEAST_POWER;
 }
 
 static inline int64_t tick_of_sample(int64_t sample, unsigned hop)

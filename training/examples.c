@@ -82,7 +82,7 @@ static void describe(const struct scene *scene, struct listener *listener, struc
                                             .stft = heard,
                                             .lag = &listener->lag,
                                             .has_key_times = scene->has_key_times};
-        feature_extractor_listen(&listener->extractor, &input);
+        feature_extractor_listen(&listener->extractor, &input, false);
         if (input.frame < 0)
             continue;
         struct row *row = &rows[input.frame];

@@ -5,7 +5,8 @@ import functools
 from collections.abc import Sequence
 
 import numpy as np
-from dsp_binding import CEvent, Event, Samples, build_folder, event_array
+from build_tree import build_folder
+from dsp_binding import CEvent, Event, Samples, event_array
 from numpy.typing import NDArray
 
 HOPS_PER_SECOND = 100

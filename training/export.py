@@ -20,7 +20,7 @@ REFERENCE_FRAMES = slice(27, 33)
 
 def packed(matrix: Tensor, bias: Tensor) -> bytes:
     """An [output, input] matrix and its bias, laid out as DENSE_WEIGHTS in dsp/mask/dense.h."""
-    scales = matrix.abs().amax(1) / 127
+    scales = matrix.abs().amax(1).clamp(min=1e-9) / 127
     steps = (matrix / scales[:, None]).round()
     panels = steps.reshape(len(matrix) // 16, 16, -1, 4).permute(0, 2, 1, 3)
     fields = (panels, "i1"), (steps.sum(1), "<i4"), (scales, "<f4"), (bias, "<f4")

@@ -47,6 +47,8 @@ class Residual(nn.ModuleList):
 
 
 class Network(nn.Module):
+    """The layers are exported in the order in which they are made here."""
+
     def __init__(self) -> None:
         super().__init__()
         group_of_bands = BANDS // GROUPS * BAND_WIDTH

@@ -1,62 +1,123 @@
 #include "dsp/mask/ambience.h"
 
 #include "dsp/simd.h"
+#include "dsp/stft.h"
+
+#include <sys/param.h>
 
 #define UPDATES_PER_SPAN 40
-#define PEAK_SPANS 4
+/* Strokes can ring from one to the next, so the floor from before them is kept this much longer. */
+#define SLOWING_BY_STROKES 8
+#define SPAN_LENGTH (UPDATES_PER_SPAN * SLOWING_BY_STROKES) /* on the floor's clock */
 #define SMOOTHING 0.35F
 #define BEYOND_ANY_LEVEL 100.0F
 
-static void clear(struct ambience_extremes *extremes)
-{
-    for (size_t band = 0; band < MASK_BANDS; band++)
-        extremes->floor[band] = BEYOND_ANY_LEVEL;
-    extremes->peak = -BEYOND_ANY_LEVEL;
-}
+/* In octaves of power, on average over the bands. */
+#define LULL_TOLERANCE 0.35F
+#define LULL_MOST_OVER_FLOOR 3.0F /* in any band */
+#define LULL_MEMORY 30
 
-SIMD_INLINE void include(struct ambience_extremes *extremes, const float *floor, float peak)
+/* In updates. Silence between words and strokes is a noise gate's room tone. A dropout, or the
+ * time before an unmute, says nothing about the room, and must soon be forgotten. */
+#define HUSH_FOR_EACH_SILENCE 4
+#define LONGEST_HUSH 25
+
+static void set_all(float *levels, size_t count, float level)
 {
-    for (size_t band = 0; band < MASK_BANDS; band++)
-        extremes->floor[band] = lesser(extremes->floor[band], floor[band]);
-    extremes->peak = greater(extremes->peak, peak);
+    for (size_t i = 0; i < count; i++)
+        levels[i] = level;
 }
 
 void ambience_init(struct ambience *ambience)
 {
     *ambience = (struct ambience){0};
-    for (size_t span = 0; span < AMBIENCE_SPANS; span++)
-        clear(&ambience->spans[span]);
+    set_all(ambience->span_peaks, PEAK_SPANS, -BEYOND_ANY_LEVEL);
+    set_all(ambience->floor, MASK_BANDS, BEYOND_ANY_LEVEL);
+    set_all((float *)ambience->span_floors, FLOOR_SPANS * MASK_BANDS, BEYOND_ANY_LEVEL);
+    set_all(ambience->silence, MASK_BANDS, fast_log2(STFT_LEAST_POWER));
 }
 
-static void start_span(struct ambience *ambience, size_t newest)
+SIMD_CLONES static float loudness_of(const float *levels)
 {
-    clear(&ambience->spans[newest]);
-    ambience->spans[(newest + AMBIENCE_SPANS - PEAK_SPANS) % AMBIENCE_SPANS].peak =
-        -BEYOND_ANY_LEVEL;
-    clear(&ambience->overall);
-    for (size_t span = 0; span < AMBIENCE_SPANS; span++)
-        include(&ambience->overall, ambience->spans[span].floor, ambience->spans[span].peak);
-}
-
-SIMD_CLONES static void follow(struct ambience *ambience, struct ambience_extremes *span,
-                               const float *restrict levels)
-{
-    const float rate = ambience->updates == 0 ? 1 : SMOOTHING;
     float power[MASK_BANDS];
-    for (size_t band = 0; band < MASK_BANDS; band++) {
-        ambience->smoothed[band] += rate * (levels[band] - ambience->smoothed[band]);
+    for (size_t band = 0; band < MASK_BANDS; band++)
         power[band] = fast_exp2(levels[band]);
-    }
-    const float loudness = fast_log2(sum_of(power, MASK_BANDS) / MASK_BANDS);
-    include(span, ambience->smoothed, loudness);
-    include(&ambience->overall, ambience->smoothed, loudness);
+    return fast_log2(sum_of(power, MASK_BANDS) / MASK_BANDS);
 }
 
-void ambience_update(struct ambience *ambience, const float levels[MASK_BANDS])
+static void follow_peak(struct ambience *ambience, float loudness, unsigned elapsed)
 {
-    const size_t span = ambience->updates / UPDATES_PER_SPAN % AMBIENCE_SPANS;
-    if (ambience->updates % UPDATES_PER_SPAN == 0)
-        start_span(ambience, span);
-    follow(ambience, &ambience->spans[span], levels);
-    ambience->updates++;
+    float *span = &ambience->span_peaks[ambience->peak_clock / UPDATES_PER_SPAN % PEAK_SPANS];
+    *span = ambience->peak_clock % UPDATES_PER_SPAN == 0 ? loudness : greater(*span, loudness);
+    ambience->peak_clock += elapsed;
+    ambience->peak = *span;
+    for (size_t i = 0; i < PEAK_SPANS; i++)
+        ambience->peak = greater(ambience->peak, ambience->span_peaks[i]);
+}
+
+SIMD_INLINE void lower(float *restrict floor, const float *restrict levels)
+{
+    for (size_t band = 0; band < MASK_BANDS; band++)
+        floor[band] = lesser(floor[band], levels[band]);
+}
+
+SIMD_CLONES static void follow_floor(struct ambience *ambience, const float *restrict levels,
+                                     unsigned elapsed)
+{
+    const float rate = ambience->floor_clock == 0 ? 1 : SMOOTHING;
+    for (size_t band = 0; band < MASK_BANDS; band++)
+        ambience->smoothed[band] += rate * (levels[band] - ambience->smoothed[band]);
+
+    ambience->floor_clock += elapsed;
+    float *span = ambience->span_floors[ambience->floor_clock / SPAN_LENGTH % FLOOR_SPANS];
+    if (ambience->floor_clock % SPAN_LENGTH < elapsed) {
+        set_all(span, MASK_BANDS, BEYOND_ANY_LEVEL);
+        set_all(ambience->floor, MASK_BANDS, BEYOND_ANY_LEVEL);
+        for (size_t i = 0; i < FLOOR_SPANS; i++)
+            lower(ambience->floor, ambience->span_floors[i]);
+    }
+    lower(span, ambience->smoothed);
+    lower(ambience->floor, ambience->smoothed);
+}
+
+SIMD_CLONES static void follow_lull(struct ambience *ambience)
+{
+    const float *levels = ambience->smoothed;
+    const float excess =
+        (sum_of(levels, MASK_BANDS) - sum_of(ambience->lull, MASK_BANDS)) / MASK_BANDS;
+    if (excess < -LULL_TOLERANCE ||
+        ambience->floor_clock - ambience->lull_heard > FLOOR_SPANS * SPAN_LENGTH)
+        ambience->lull_frames = 0;
+    if (ambience->lull_frames > 0 && excess > LULL_TOLERANCE)
+        return;
+    ambience->lull_heard = ambience->floor_clock;
+    ambience->lull_frames = lesser(ambience->lull_frames + 1, LULL_MEMORY);
+    const float rate = 1 / ambience->lull_frames;
+    for (size_t band = 0; band < MASK_BANDS; band++)
+        ambience->lull[band] += rate * (levels[band] - ambience->lull[band]);
+}
+
+void ambience_update(struct ambience *ambience, const float levels[MASK_BANDS],
+                     enum ambience_cover cover)
+{
+    follow_peak(ambience, loudness_of(levels), cover != COVER_SILENCE);
+    if (cover == COVER_SILENCE) {
+        ambience->hush = MIN(ambience->hush + HUSH_FOR_EACH_SILENCE, LONGEST_HUSH);
+        return;
+    }
+    ambience->hush -= ambience->hush > 0;
+    follow_floor(ambience, levels, cover == COVER_STROKE ? 1 : SLOWING_BY_STROKES);
+    follow_lull(ambience);
+}
+
+const float *ambience_floor(const struct ambience *ambience)
+{
+    return ambience->hush > 0 ? ambience->silence : ambience->floor;
+}
+
+void ambience_room_tone(const struct ambience *ambience, float levels[MASK_BANDS])
+{
+    const float *floor = ambience_floor(ambience);
+    for (size_t band = 0; band < MASK_BANDS; band++)
+        levels[band] = lesser(ambience->lull[band], floor[band] + LULL_MOST_OVER_FLOOR);
 }

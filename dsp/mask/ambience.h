@@ -4,21 +4,42 @@
 
 #include "dsp/mask/bands.h"
 
-#define AMBIENCE_SPANS 10
+#include <stdbool.h>
+
+#define FLOOR_SPANS 10
+#define PEAK_SPANS 4
 /* Every second frame covers all the samples, at half the cost while nobody types. */
 #define AMBIENCE_STRIDE 2
 
-struct ambience_extremes {
-    float floor[MASK_BANDS]; /* the room tone */
-    float peak;              /* the loudest frame */
+/* What hides the room in a frame. */
+enum ambience_cover {
+    COVER_NONE,
+    COVER_STROKE,
+    COVER_SILENCE, /* digital, in any part of the frame */
 };
 
 struct ambience {
-    struct ambience_extremes overall;
-    struct ambience_extremes spans[AMBIENCE_SPANS];
+    float peak; /* the loudest frame */
+    float span_peaks[PEAK_SPANS];
+    uint64_t peak_clock;
+
+    float floor[MASK_BANDS];
+    float span_floors[FLOOR_SPANS][MASK_BANDS];
+    uint64_t floor_clock;
     float smoothed[MASK_BANDS];
-    uint64_t updates;
+
+    /* The mean of the quietest frames. Unlike the floor, it does not sink the longer they last. */
+    float lull[MASK_BANDS];
+    float lull_frames;
+    uint64_t lull_heard; /* on the floor's clock */
+
+    unsigned hush; /* for how many more updates digital silence counts as the room tone */
+    float silence[MASK_BANDS];
 };
 
 void ambience_init(struct ambience *ambience);
-void ambience_update(struct ambience *ambience, const float levels[MASK_BANDS]);
+void ambience_update(struct ambience *ambience, const float levels[MASK_BANDS],
+                     enum ambience_cover cover);
+const float *ambience_floor(const struct ambience *ambience);
+/* The mean level of what would be heard with no voice and no typing. */
+void ambience_room_tone(const struct ambience *ambience, float levels[MASK_BANDS]);

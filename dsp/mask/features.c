@@ -25,8 +25,16 @@ void feature_extractor_init(struct feature_extractor *extractor, struct stft_sha
         extractor->summaries[slot].frame = NO_FRAME;
 }
 
+static bool newest_frame_holds_silence(const struct onset_meter *onsets)
+{
+    bool silent = false;
+    for (int64_t tick = onsets->ticks - 2 * TICKS_PER_HOP; tick < onsets->ticks; tick++)
+        silent |= onset_is_silent(onsets, tick);
+    return silent;
+}
+
 void feature_extractor_listen(struct feature_extractor *extractor,
-                              const struct remover_input *input)
+                              const struct remover_input *input, bool amid_strokes)
 {
     const int64_t newest = input->frame + MASK_LOOKAHEAD;
     /* Frame 0 is half silence, and would pull the floor down. */
@@ -34,7 +42,9 @@ void feature_extractor_listen(struct feature_extractor *extractor,
         return;
     float levels[MASK_BANDS];
     band_levels(levels, stft_power(input->stft, newest), extractor->shape.bins);
-    ambience_update(&extractor->ambience, levels);
+    const enum ambience_cover cover = amid_strokes ? COVER_STROKE : COVER_NONE;
+    ambience_update(&extractor->ambience, levels,
+                    newest_frame_holds_silence(&input->lag->onsets) ? COVER_SILENCE : cover);
 }
 
 static size_t loudest_channel(struct stft_shape shape, const float complex *spectra)
@@ -100,17 +110,18 @@ SIMD_CLONES static void describe_levels(float (*restrict rows)[MASK_BANDS],
                                         const struct feature_extractor *extractor,
                                         const struct frame_summary *const *context)
 {
-    const struct ambience_extremes *ambience = &extractor->ambience.overall;
-    const float least = ambience->peak - AUDIBLE_RANGE;
+    const float peak = extractor->ambience.peak;
+    const float *room_tone = ambience_floor(&extractor->ambience);
+    const float least = peak - AUDIBLE_RANGE;
     const float *const others[] = {context[0]->levels, context[1]->levels, context[3]->levels,
-                                   context[4]->levels, ambience->floor,    extractor->usual_stroke};
+                                   context[4]->levels, room_tone,          extractor->usual_stroke};
     const float scales[] = {CHANGE_SCALE, CHANGE_SCALE,
                             CHANGE_SCALE, CHANGE_SCALE,
                             LEVEL_SCALE,  LEVEL_SCALE * lesser(1, extractor->strokes_heard)};
     float level[MASK_BANDS];
     for (size_t band = 0; band < MASK_BANDS; band++) {
         level[band] = greater(context[MASK_LOOKAHEAD]->levels[band], least);
-        rows[FEATURE_LEVEL][band] = LEVEL_SCALE * (level[band] - ambience->peak + TYPICAL_DEPTH);
+        rows[FEATURE_LEVEL][band] = LEVEL_SCALE * (level[band] - peak + TYPICAL_DEPTH);
     }
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         for (size_t band = 0; band < MASK_BANDS; band++)
@@ -208,6 +219,6 @@ void feature_extractor_extract(struct feature_extractor *extractor,
     describe_treble(features->frame.treble, &input->lag->onsets, now);
     features->frame.knows_usual_stroke = lesser(1, extractor->strokes_heard);
     const float press = describe_keys(&features->frame, input, now);
-    if (press > 0.1F)
+    if (press > 0.1F && !onset_is_silent(&input->lag->onsets, (frame + 1) * TICKS_PER_HOP))
         learn_stroke(extractor, context, press);
 }

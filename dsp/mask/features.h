@@ -69,7 +69,7 @@ struct feature_extractor {
 void feature_extractor_init(struct feature_extractor *extractor, struct stft_shape shape);
 /* For every frame, whether or not the network runs. */
 void feature_extractor_listen(struct feature_extractor *extractor,
-                              const struct remover_input *input);
+                              const struct remover_input *input, bool amid_strokes);
 /* For input->frame, or one shortly before it that has not been extracted yet. */
 void feature_extractor_extract(struct feature_extractor *extractor,
                                const struct remover_input *input, int64_t frame,

@@ -102,11 +102,14 @@ static void repair_frame(struct remover *remover, const struct remover_input *in
                          struct repair *repair)
 {
     struct mask *mask = (struct mask *)remover;
-    feature_extractor_listen(&mask->extractor, input);
+    const bool was_repairing = input->frame <= mask->hold_end;
+    feature_extractor_listen(&mask->extractor, input, was_repairing);
     if (!stroke_window_update(&mask->window, input))
         return;
+    /* Muted, the network would conclude that the keys make no sound. */
+    if (input->lag->onsets.silent_ticks >= (MASK_LOOKAHEAD + 2) * TICKS_PER_HOP)
+        return;
 
-    const bool was_repairing = input->frame <= mask->hold_end;
     if (mask->next_unheard < input->frame)
         wake(mask, input, repair);
     repair->has_frame = judge(mask, input, input->frame);

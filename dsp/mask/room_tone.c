@@ -5,9 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* In octaves of power: how far the floor of one bin of steady noise lies under its mean, less a
- * margin. A wider band varies less. */
-#define FLOOR_DEPTH 3.0F
+/* In octaves of power. For one bin of steady noise the mean logarithm lies 0.83 under that of the
+ * mean, and the quietest frames a little lower. A wider band varies less. */
+#define LEVEL_BIAS 1.2F
 /* Overlapping frames of unrelated phases add up to half their power. */
 #define SCRAMBLING_LOSS 2.0F
 /* A bin that keeps this much of its power needs nothing. */
@@ -17,23 +17,22 @@
 void room_tone_init(struct room_tone *tone)
 {
     for (size_t band = 0; band < MASK_BANDS; band++)
-        tone->floor_to_mean[band] =
-            FLOOR_DEPTH / sqrtf((float)(band_edge(band + 1) - band_edge(band)));
+        tone->level_bias[band] = LEVEL_BIAS / sqrtf((float)(band_edge(band + 1) - band_edge(band)));
     unsigned short seed[3] = {1, 2, 3};
     for (size_t i = 0; i < ROOM_TONE_PHASES + ROOM_TONE_BINS; i++)
         tone->phases[i] = cexpf(2 * I * (float)(M_PI * erand48(seed)));
 }
 
 SIMD_INLINE void estimate_tone(float *restrict power, const struct room_tone *tone,
-                               const float *floor)
+                               const float *levels)
 {
     float bands[MASK_BANDS];
-    bands[0] = floor[0];
-    bands[MASK_BANDS - 1] = floor[MASK_BANDS - 1];
+    bands[0] = levels[0];
+    bands[MASK_BANDS - 1] = levels[MASK_BANDS - 1];
     for (size_t band = 1; band + 1 < MASK_BANDS; band++)
-        bands[band] = (floor[band - 1] + 2 * floor[band] + floor[band + 1]) / 4;
+        bands[band] = (levels[band - 1] + 2 * levels[band] + levels[band + 1]) / 4;
     for (size_t band = 0; band < MASK_BANDS; band++)
-        bands[band] = fast_exp2(bands[band] + tone->floor_to_mean[band]);
+        bands[band] = fast_exp2(bands[band] + tone->level_bias[band]);
 
     memcpy(power, bands, MASK_FINE_BANDS * sizeof *power);
     for (size_t band = MASK_FINE_BANDS, k = band; k < ROOM_TONE_BINS; band++)
@@ -41,7 +40,7 @@ SIMD_INLINE void estimate_tone(float *restrict power, const struct room_tone *to
             power[k] = bands[band];
 }
 
-SIMD_CLONES static void fill(const struct room_tone *tone, const float *floor,
+SIMD_CLONES static void fill(const struct room_tone *tone, const float *levels,
                              const float complex *phases, const float complex *heard,
                              const float *heard_power, struct stft_shape shape,
                              float complex *restrict repaired)
@@ -50,7 +49,7 @@ SIMD_CLONES static void fill(const struct room_tone *tone, const float *floor,
     const float share = 1.0F / (float)shape.channels;
     float surplus[ROOM_TONE_BINS] = {0}; /* of what is left over the room tone */
     float missing[ROOM_TONE_BINS];
-    estimate_tone(missing, tone, floor);
+    estimate_tone(missing, tone, levels);
     for (size_t channel = 0; channel < shape.channels; channel++)
         for (size_t k = 0; k < bins; k++)
             surplus[k] += share * squared_magnitude(repaired[channel * shape.bins + k]);
@@ -80,6 +79,8 @@ void room_tone_restore(const struct room_tone *tone, const struct ambience *ambi
 {
     const uint32_t scattered = (uint32_t)frame * GOLDEN_RATIO_32;
     const size_t first_phase = scattered / (UINT32_MAX / ROOM_TONE_PHASES + 1);
-    fill(tone, ambience->overall.floor, tone->phases + first_phase, stft_spectra(stft, frame),
+    float levels[MASK_BANDS];
+    ambience_room_tone(ambience, levels);
+    fill(tone, levels, tone->phases + first_phase, stft_spectra(stft, frame),
          stft_power(stft, frame), shape, repaired);
 }

@@ -8,7 +8,7 @@
 #define ROOM_TONE_PHASES 512
 
 struct room_tone {
-    float floor_to_mean[MASK_BANDS];
+    float level_bias[MASK_BANDS];
     float complex phases[ROOM_TONE_PHASES + ROOM_TONE_BINS];
 };
 

@@ -139,15 +139,58 @@ def test_the_first_stroke_after_a_minute_goes_like_any_other():
     assert np.array_equal(rested[span(3.4, 62.9)], np.float32(voice + typing)[span(3.4, 62.9)])
 
 
-@pytest.mark.parametrize("keys_per_second", [3, 15])
-def test_the_room_tone_carries_on(keys_per_second):
-    _, typing, events = typed(8, keys_per_second, start=1)
-    fan = sosfilt(butter(1, 600, fs=RATE, output="sos"), hiss(8, -42))
-    output = Cleaner().clean(fan + typing, events)
+def fan_noise(seconds):
+    return sosfilt(butter(1, 600, fs=RATE, output="sos"), hiss(seconds, -42))
+
+
+def check_room_tone(fan, output):
     before, after = (np.sum(x.reshape(-1, RATE // 50) ** 2, axis=1) for x in (fan, output))
     lowest, highest = np.percentile(10 * np.log10(after / before), [5, 95])
     assert lowest > -4
     assert highest < 6  # a little of the strokes' own rumble is left
+
+
+@pytest.mark.parametrize("keys_per_second", [3, 15])
+def test_the_room_tone_carries_on(keys_per_second):
+    _, typing, events = typed(30, keys_per_second, start=1)
+    fan = fan_noise(30)
+    check_room_tone(fan, Cleaner().clean(fan + typing, events))
+
+
+@pytest.mark.parametrize(("start", "end"), [(0, 0.03), (2.003, 2.024), (2, 3), (2, 12)])
+def test_the_room_tone_is_back_after_a_dropout_or_a_mute(start, end):
+    _, typing, events = typed(end + 6, start=1)
+    fan = fan_noise(end + 6)
+    heard = fan + typing
+    heard[span(start, end)] = 0
+    after = span(end + 1, end + 6)
+    check_room_tone(fan[after], Cleaner().clean(heard, events)[after])
+
+
+def test_a_fan_that_starts_becomes_the_room_tone():
+    _, typing, events = typed(16, start=11)
+    fan = fan_noise(16)
+    fan[span(0, 2)] /= 30
+    check_room_tone(fan[span(11, 16)], Cleaner().clean(fan + typing, events)[span(11, 16)])
+
+
+def test_typing_while_muted_unlearns_nothing():
+    voice, typing, events = typed(26, lag=0.12)
+    muted = voice + typing
+    muted[span(4, 24)] = 0
+    after = span(24, 26)
+    unmuted = fall(voice, typing, Cleaner().clean(voice + typing, events), after)
+    assert fall(voice, typing, Cleaner().clean(muted, events), after) > unmuted - 1
+
+
+def test_no_room_tone_is_made_up_behind_a_noise_gate():
+    _, typing, events = typed(8, keys_per_second=2)
+    heard = fan_noise(8) + typing
+    gate = np.zeros(len(heard))
+    for sample, _ in events:
+        gate[sample : sample + RATE // 8] = 1
+    output = Cleaner().clean(gate * heard, events)
+    assert decibels(gate * fan_noise(8), output) > 10
 
 
 def test_a_long_held_key_is_treated_only_at_its_ends():
