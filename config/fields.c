@@ -103,6 +103,12 @@ static bool read_name(const char *text, void *value)
     return text_is_printable(text) && memccpy(value, text, '\0', SETTINGS_NAME_SIZE);
 }
 
+static bool read_microphone(const char *text, void *value)
+{
+    static const char *const unnamed[] = {"default", NULL};
+    return read_name(settings_find_choice(unnamed, text) < 0 ? text : "", value);
+}
+
 static bool read_device(const char *text, void *value)
 {
     struct settings_names *list = value;
@@ -117,12 +123,12 @@ static bool read_device(const char *text, void *value)
 #name, allowed, offsetof(struct settings, name), read, false \
     }
 #define SWITCH(name) FIELD(name, read_switch, "true or false")
-#define SOURCE(name) \
-    FIELD(name, read_name, "a name from `cleanmic sources`, in UTF-8 and of at most 255 bytes")
+#define SOURCE(name, read) \
+    FIELD(name, read, "a name from `cleanmic sources`, in UTF-8 and of at most 255 bytes")
 
 static const struct field fields[] = {
     SWITCH(enabled),
-    SOURCE(microphone),
+    SOURCE(microphone, read_microphone),
     SWITCH(make_default),
     FIELD(method, read_method, "mask, lmap or map"),
     FIELD(strength, read_share, "a number from 0 to 1"),
@@ -130,7 +136,7 @@ static const struct field fields[] = {
     {"ignore_devices",
      "a list such as [\"name\", \"name\"], of at most 32 UTF-8 names of at most 127 bytes",
      offsetof(struct settings, ignore_devices), read_device, true},
-    SOURCE(bone_source),
+    SOURCE(bone_source, read_name),
     FIELD(bone_channel, read_channel, "a whole number from 1 to 8, or 0 for none"),
     FIELD(bone_method, read_bone_method, "tracking or direct"),
     SWITCH(bone_leakage),

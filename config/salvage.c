@@ -45,8 +45,8 @@ static bool means_microphone(const char *word)
            (distance <= MAX_WRONG_LETTERS || strcasecmp(word, "mic") == 0);
 }
 
-/* Leaves `name` alone unless the line looks like `microphone = name`. */
-static void guess_microphone(const char *line, char name[SETTINGS_NAME_SIZE])
+/* Leaves `settings` alone unless the line looks like `microphone = name`. */
+static void guess_microphone(const char *line, struct settings *settings)
 {
     char word[16];
     int opening = 0;
@@ -57,7 +57,10 @@ static void guess_microphone(const char *line, char name[SETTINGS_NAME_SIZE])
     size_t length = strcspn(value, "\";\r\n");
     while (length > 0 && strchr(" \t'", value[length - 1]))
         length--;
-    text_format(name, SETTINGS_NAME_SIZE, "%.*s", (int)length, value);
+    char mended[2 * SETTINGS_NAME_SIZE];
+    struct settings_error ignored;
+    text_format(mended, sizeof mended, "microphone = \"%.*s\"", (int)length, value);
+    settings_read_text(settings, mended, strlen(mended), "", &ignored);
 }
 
 void salvage_settings_text(struct settings *settings, const char *text, size_t size)
@@ -69,7 +72,7 @@ void salvage_settings_text(struct settings *settings, const char *text, size_t s
             line = end;
         } else {
             /* The line is read again, blank, and a line that is right overrules the guess. */
-            guess_microphone(line, salvage.before.microphone);
+            guess_microphone(line, &salvage.before);
             memset(line, ' ', strcspn(line, "\r\n"));
         }
     }

@@ -30,6 +30,7 @@ static void test_the_microphone_is_the_one_that_was_meant(void **state)
         {"Mic: USB Mic", "USB Mic"},
         {"mic = Old\nmicrophone = USB Mic", "USB Mic"},
         {"/*\nmicrophone = Old\n*/\nnonsense", ""},
+        {"microfone = default", ""},
         {"Microphone settings\nmic_volume = 3\nmicrophone_gain = 2", ""},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

@@ -131,6 +131,12 @@ def test_a_choice_lasts_until_the_files_change_that_setting(daemon):
     assert (daemon["Enabled"], daemon["Method"]) == (False, "lmap")
 
 
+def test_a_microphone_called_default_is_the_default_one(daemon):
+    daemon.configure("microphone = Default")
+    daemon.call("Reload")
+    daemon.wait_for(RequestedMicrophone="", Microphone=FAKE_MIC)
+
+
 def test_odd_device_names_stay_text(box, daemon):
     box.add_microphone("odd", 3000, properties={"node.description": 'a"b\\c\n%s\ufffe'})
     daemon.wait_for(Microphone="odd")
