@@ -81,10 +81,3 @@ uint32_t graph_find_port(const struct graph *graph, uint32_t node_id, enum pw_di
 bool graph_is_linked(const struct graph *graph, uint32_t from_node, uint32_t to_node);
 /* Marks each node that Clean Mic's sound reaches, through any chain of links and filters. */
 void graph_trace_clean_mic(struct graph *graph);
-
-/* Requests to the session manager, which must be there. */
-void graph_make_clean_mic_default(struct graph *graph);
-/* Sets `left_ns`, for as long as the stream and the session manager last. */
-void graph_note_left(struct graph *graph, struct graph_node *stream, int64_t time_ns);
-void graph_move_stream(struct graph *graph, const struct graph_node *stream,
-                       const struct graph_node *target);

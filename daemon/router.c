@@ -1,5 +1,6 @@
 #include "daemon/router.h"
 
+#include "daemon/graph_session.h"
 #include "daemon/headset.h"
 #include "daemon/links.h"
 #include "daemon/log.h"
