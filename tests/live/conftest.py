@@ -1,5 +1,7 @@
 import pytest
-from sandbox import Daemon, FakeKeyService, Sandbox
+from desktop import OTHER
+from listening import FIRST, SECOND, hum
+from sandbox import FAKE_MIC, Daemon, FakeKeyService, Sandbox
 
 
 @pytest.fixture
@@ -26,3 +28,11 @@ def unstarted(box, keys):
 def daemon(unstarted):
     unstarted.start()
     return unstarted
+
+
+@pytest.fixture
+def other(box):
+    """A second microphone, of lower priority. Both are sounding."""
+    box.add_microphone(OTHER, priority=1500)
+    hum(box, FAKE_MIC, FIRST)
+    hum(box, OTHER, SECOND)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import soundfile
+from desktop import mute
 from listening import (
     FIRST,
     call,
@@ -71,10 +72,10 @@ def test_the_voice_outlives_the_sensor_and_the_sensor_outlives_no_mute(box, daem
         with loop(box, np.column_stack([air, sensor]), [FAKE_MIC, "sensor"]):
             daemon.wait_for(BoneSensor="in-use")
             wait_until(lambda: abs(daemon["BoneOffset"] - 0.015) < 0.002, "the offset")
-            box.run("pactl", "set-source-mute", FAKE_MIC, 1)
+            mute(box, FAKE_MIC)
             wait_to_hear(recorder, 0)
             assert stays_at(recorder, 0)
-            box.run("pactl", "set-source-mute", FAKE_MIC, 0)
+            mute(box, FAKE_MIC, False)
             wait_until(lambda: recorder.listen(RATE // 10).any(), "the voice")
             box.remove_microphone("sensor")
             daemon.wait_for(BoneSensor="absent", State="running")
