@@ -1,10 +1,18 @@
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0)
-pkg_check_modules(CLI REQUIRED IMPORTED_TARGET cairo fftw3f json-c libsystemd ogg sndfile soxr)
+pkg_check_modules(CLI REQUIRED IMPORTED_TARGET cairo fftw3f json-c libsystemd sndfile soxr)
 
 add_library(cleanmic_key_times STATIC
     keys/fields.c keys/key_fit.c keys/key_row.c keys/key_times.c keys/key_words.c keys/text_lines.c
     keys/time_text.c)
 target_link_libraries(cleanmic_key_times PUBLIC PkgConfig::GLIB m)
+
+# TagLib's C interface has no pictures or chapters. The project's compile options are for C.
+enable_language(CXX)
+pkg_check_modules(TAGLIB REQUIRED IMPORTED_TARGET taglib)
+add_library(cleanmic_tags STATIC files/tags.cpp)
+set_target_properties(cleanmic_tags PROPERTIES
+    CXX_STANDARD 17 CXX_EXTENSIONS OFF COMPILE_OPTIONS "-Wall;-Wextra")
+target_link_libraries(cleanmic_tags PRIVATE PkgConfig::GLIB PkgConfig::TAGLIB)
 
 add_executable(cleanmic
     analysis/plot.c
@@ -46,19 +54,17 @@ add_executable(cleanmic
     files/chunks.c
     files/companion_reader.c
     files/decoder.c
-    files/glued_tags.c
     files/pending_file.c
-    files/tags/carrier.c
-    files/tags/chunk_tags.c
-    files/tags/comments.c
-    files/tags/flac_tags.c
-    files/tags/ogg_tags.c
+    files/splice.c
     live/key_listener.c
     live/take.c
     main.c
     printable.c)
 target_link_libraries(cleanmic PRIVATE
-    cleanmic_clock cleanmic_config cleanmic_dsp cleanmic_input cleanmic_key_times PkgConfig::CLI)
+    cleanmic_clock cleanmic_config cleanmic_dsp cleanmic_input cleanmic_key_times cleanmic_tags
+    PkgConfig::CLI)
+# The C compiler links, since the sanitizers' runtime is its own.
+set_target_properties(cleanmic PROPERTIES LINKER_LANGUAGE C)
 # Clipping is vectorised only if a comparison need not trap.
 set_source_files_properties(files/audio_writer.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 set_source_files_properties(files/audio_reader.c PROPERTIES COMPILE_OPTIONS -O3)

@@ -126,7 +126,7 @@ static bool check_in_place(const struct file_job *job, const struct cleaning_pas
         return fail(error,
                     "the sensor's channel of %s would be lost. Give the output another name.",
                     job->input);
-    if (!tags_survive_in_place(pass->input))
+    if (!can_splice(pass->input, &pass->input->info))
         return fail(error,
                     "the tags in the header of %s would be lost. Give the output another name.",
                     job->input);

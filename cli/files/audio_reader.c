@@ -28,6 +28,11 @@ static bool fail_to_decode(const struct byte_source *source, GError **error)
 static bool check_limits(const struct audio_reader *reader, GError **error)
 {
     const SF_INFO *info = &reader->info;
+    if (is_mpeg(info) && is_wav(info)) { /* libsndfile would guess its length */
+        g_autofree char *line = ffmpeg_line(reader->source);
+        return fail(error, "%s is an MP3 inside a WAV. Convert it first:\n%s", reader->source->name,
+                    line);
+    }
     if (info->channels > CLEANER_MAX_CHANNELS)
         return fail(error, "%s has %d channels; the limit is %d", reader->source->name,
                     info->channels, CLEANER_MAX_CHANNELS);

@@ -1,10 +1,14 @@
 #include "cli/files/audio_writer.h"
 
+#include <errno.h>
 #include <math.h>
 
 /* From 0, the best, to 1. A second lossy generation should cost little. */
 #define LOSSY_COMPRESSION_LEVEL 0.25
 #define MAX_CLIPPED_LEVEL 1.125 /* 1 dB over, as a mix or a resampler may leave */
+/* libsndfile takes 16 KiB of a broadcast wave's history, and 100 KiB of header in all. */
+#define MAX_BROADCAST_BYTES 16000
+#define MAX_NOTES_BYTES 30000
 
 static bool check_length(const struct audio_writer *writer, sf_count_t frames, GError **error)
 {
@@ -22,6 +26,41 @@ static void begin_pipe(struct audio_writer *writer)
                               is_known ? info->frames * plain_frame_bytes(info) : -1);
 }
 
+static void copy_record(SNDFILE *input, int get, SNDFILE *output, int set, size_t size)
+{
+    g_autofree void *record = g_malloc0(size);
+    if (sf_command(input, get, record, (int)size) == SF_TRUE)
+        sf_command(output, set, record, (int)size);
+}
+
+static void copy_recorder_notes(SNDFILE *input, SNDFILE *output)
+{
+    copy_record(input, SFC_GET_BROADCAST_INFO, output, SFC_SET_BROADCAST_INFO,
+                sizeof(SF_BROADCAST_INFO_VAR(MAX_BROADCAST_BYTES)));
+    char text[MAX_NOTES_BYTES];
+    SF_CHUNK_INFO notes = {.id = "iXML", .id_size = 4, .data = text};
+    SF_CHUNK_ITERATOR *found = sf_get_chunk_iterator(input, &notes);
+    if (found && sf_get_chunk_size(found, &notes) == SF_ERR_NO_ERROR &&
+        notes.datalen <= sizeof text && sf_get_chunk_data(found, &notes) == SF_ERR_NO_ERROR)
+        sf_set_chunk(output, &notes);
+}
+
+static void begin_tags(struct audio_writer *writer, const struct audio_reader *original)
+{
+    const SF_INFO *info = &writer->info;
+    const struct byte_source *source = original->source;
+    SNDFILE *input = original->decoder.file;
+    writer->tags =
+        tags_read(input, source->length < 0 ? -1 : fileno(source->stream), original->info.format);
+    tags_begin(writer->tags, writer->file, info->format);
+    copy_record(input, SFC_GET_CUE, writer->file, SFC_SET_CUE, sizeof(SF_CUES));
+    if (info->channels == original->info.channels)
+        copy_record(input, SFC_GET_CHANNEL_MAP_INFO, writer->file, SFC_SET_CHANNEL_MAP_INFO,
+                    info->channels * sizeof(int));
+    if (is_wav(info) || container_of(info) == SF_FORMAT_RF64)
+        copy_recorder_notes(input, writer->file);
+}
+
 struct audio_writer *audio_writer_open(struct pending_file *file, const SF_INFO *info,
                                        const struct audio_reader *original, GError **error)
 {
@@ -32,9 +71,10 @@ struct audio_writer *audio_writer_open(struct pending_file *file, const SF_INFO 
         writer->channel_order = channel_order_between(&original->info, info);
         struct sample_format own = sample_format_of(&original->info);
         writer->refuses_overs = own.is_float && !own.is_lossy && !sample_format_of(info).is_float;
-        writer->tags = tag_carrier_create(original, &writer->info, &writer->sink);
+        writer->spliced = file->draft && can_splice(original, info) ? original : NULL;
     }
-    writer->file = byte_sink_encode(&writer->sink, writer->info);
+    writer->file = writer->spliced ? splice_begin(original, *info, &writer->sink)
+                                   : byte_sink_encode(&writer->sink, *info);
     if (!writer->file) {
         (void)fail(error, "cannot write %s: %s", file->name, sf_strerror(NULL));
         return NULL;
@@ -51,8 +91,8 @@ struct audio_writer *audio_writer_open(struct pending_file *file, const SF_INFO 
     if (format.is_lossy && format.subtype != SF_FORMAT_OPUS)
         sf_command(writer->file, SFC_SET_COMPRESSION_LEVEL, &(double){LOSSY_COMPRESSION_LEVEL},
                    sizeof(double));
-    if (writer->tags)
-        tag_carrier_begin(writer->tags, writer->file);
+    if (original && !writer->spliced)
+        begin_tags(writer, original);
 
     if (!file->draft)
         begin_pipe(writer);
@@ -64,7 +104,7 @@ void audio_writer_free(struct audio_writer *writer)
     if (writer->file)
         sf_close(writer->file);
     if (writer->tags)
-        tag_carrier_free(writer->tags);
+        tags_free(writer->tags);
     byte_sink_clear(&writer->sink);
     g_free(writer);
 }
@@ -172,8 +212,14 @@ bool audio_writer_finish(struct audio_writer *writer, GError **error)
     if (writer->frames_written == 0 && container_of(&writer->info) == SF_FORMAT_FLAC)
         sf_command(writer->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
     int code = sf_close(g_steal_pointer(&writer->file));
-    if (writer->tags)
-        tag_carrier_finish(writer->tags);
+    struct byte_sink *sink = &writer->sink;
+    if (writer->spliced)
+        splice_finish(writer->spliced, sink);
+    else if (writer->tags && sink->file->draft && !sink->error_number)
+        sink->error_number =
+            fflush(sink->file->stream) != 0
+                ? errno
+                : tags_finish(writer->tags, fileno(sink->file->stream), writer->info.format);
     return check_sink(writer, error) &&
            (code == SF_ERR_NO_ERROR ||
             fail(error, "cannot write %s: %s", writer->sink.file->name, sf_error_number(code)));

@@ -2,13 +2,15 @@
  * back exactly what an audio_reader took from them. */
 #pragma once
 
-#include "cli/files/tags/carrier.h"
+#include "cli/files/splice.h"
+#include "cli/files/tags.h"
 
 struct audio_writer {
     struct byte_sink sink;
     SNDFILE *file;
-    SF_INFO info; /* as the encoder has it */
-    struct tag_carrier *tags;
+    SF_INFO info;
+    const struct audio_reader *spliced; /* the original, if only its audio is replaced */
+    struct tags *tags;                  /* otherwise */
     bool refuses_overs;
     const guint8 *channel_order;
     sf_count_t frames_written;

@@ -41,14 +41,6 @@ void byte_sink_copy(struct byte_sink *sink, const struct byte_source *source, sf
     }
 }
 
-void byte_sink_write_number(struct byte_sink *sink, guint64 number, int bytes, bool is_big_endian)
-{
-    if (bytes < 8 && number >> 8 * bytes && !sink->error_number)
-        sink->error_number = EFBIG;
-    number = is_big_endian ? GUINT64_TO_BE(number << 8 * (8 - bytes)) : GUINT64_TO_LE(number);
-    byte_sink_write(sink, &number, bytes);
-}
-
 void byte_sink_seek(struct byte_sink *sink, sf_count_t position)
 {
     if (sink->file->draft && fseeko(sink->file->stream, position, SEEK_SET) != 0)
@@ -58,11 +50,7 @@ void byte_sink_seek(struct byte_sink *sink, sf_count_t position)
 
 static sf_count_t on_write(const void *bytes, sf_count_t count, void *context)
 {
-    struct byte_sink *sink = context;
-    if (sink->rewrite)
-        sink->rewrite(sink->rewriter, bytes, count);
-    else
-        byte_sink_write(sink, bytes, count);
+    byte_sink_write(context, bytes, count);
     return count;
 }
 
@@ -102,13 +90,23 @@ SNDFILE *byte_sink_encode(struct byte_sink *sink, SF_INFO info)
     return sf_open_virtual(&io, SFM_WRITE, &info, sink);
 }
 
+static void store_size(struct byte_sink *sink, sf_count_t position, guint32 size)
+{
+    byte_sink_seek(sink, position);
+    byte_sink_write(sink, &(guint32){GUINT32_TO_LE(size)}, sizeof size);
+}
+
+void byte_sink_state_wav_size(struct byte_sink *sink, sf_count_t header_bytes,
+                              sf_count_t data_bytes)
+{
+    sf_count_t riff_bytes = header_bytes - 8 + data_bytes + data_bytes % 2;
+    store_size(sink, 4, data_bytes < 0 ? G_MAXUINT32 : riff_bytes);
+    store_size(sink, header_bytes - 4, data_bytes < 0 ? G_MAXUINT32 : data_bytes);
+}
+
 void byte_sink_send_wav_header(struct byte_sink *sink, sf_count_t data_bytes)
 {
-    sf_count_t length = sink->length, riff_bytes = length - 8 + data_bytes + data_bytes % 2;
-    byte_sink_seek(sink, 4);
-    byte_sink_write_number(sink, data_bytes < 0 ? G_MAXUINT32 : riff_bytes, 4, false);
-    byte_sink_seek(sink, length - 4);
-    byte_sink_write_number(sink, data_bytes < 0 ? G_MAXUINT32 : data_bytes, 4, false);
+    byte_sink_state_wav_size(sink, sink->length, data_bytes);
     g_autoptr(GByteArray) header = g_steal_pointer(&sink->held_header);
     put(sink, header->data, header->len);
 }

@@ -13,9 +13,6 @@ struct byte_sink {
     sf_count_t origin; /* what libsndfile sees as the first byte */
     int error_number;  /* of the first write that failed */
     GByteArray *held_header;
-    /* If set, it gets libsndfile's bytes, and writes to the sink itself. */
-    void (*rewrite)(void *rewriter, const void *bytes, sf_count_t count);
-    void *rewriter;
 };
 
 void byte_sink_init(struct byte_sink *sink, struct pending_file *file);
@@ -25,8 +22,10 @@ void byte_sink_write(struct byte_sink *sink, const void *bytes, sf_count_t count
 /* Writes the source's bytes from `start` up to `end`. */
 void byte_sink_copy(struct byte_sink *sink, const struct byte_source *source, sf_count_t start,
                     sf_count_t end);
-void byte_sink_write_number(struct byte_sink *sink, guint64 number, int bytes, bool is_big_endian);
 void byte_sink_seek(struct byte_sink *sink, sf_count_t position);
-/* For a pipe: sends the WAV header. `data_bytes` is negative if unknown. */
+/* `data_bytes` is negative if unknown. */
+void byte_sink_state_wav_size(struct byte_sink *sink, sf_count_t header_bytes,
+                              sf_count_t data_bytes);
+/* For a pipe: states the size, and sends the header. */
 void byte_sink_send_wav_header(struct byte_sink *sink, sf_count_t data_bytes);
 void byte_sink_clear(struct byte_sink *sink);

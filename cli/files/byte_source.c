@@ -1,6 +1,6 @@
 #include "cli/files/byte_source.h"
 
-#include "cli/files/glued_tags.h"
+#include "cli/files/tags.h"
 
 #include <errno.h>
 #include <string.h>
@@ -141,8 +141,7 @@ struct byte_source *byte_source_open(const char *path, GError **error)
     if (source->head && !streams && !spool(source, error))
         return NULL;
     if (!source->head) {
-        source->start = glued_tags_before(fileno(source->stream), source->length);
-        source->end = glued_tags_behind(fileno(source->stream), source->start, source->length);
+        tags_skip_glued(fileno(source->stream), source->length, &source->start, &source->end);
         byte_source_peek(source, source->start, source->magic, sizeof source->magic);
     }
     return g_steal_pointer(&source);

@@ -7,52 +7,10 @@
 
 /* An MP3's last frames may go unread, and some programs leave a note behind the samples. */
 #define MAX_STRAY_BYTES 4096
-#define MAX_PADDING_BYTES 8
 #define MP3_BIT_RATE_RANGE 40 /* from 8 to 320 kbit/s */
-#define MP3_SEARCH_BYTES 16384
-#define MP3_FRAMES_TO_BELIEVE 5
 #define EXTENSIBLE_TAG 0xfffe
 #define FLOAT_TAG 3
 #define EXTENSIBLE_SUBTYPE_OFFSET 24
-
-/* Other bytes look like a frame's header now and then, but do not repeat it. */
-static bool starts_mp3_frames(const guint8 *bytes, size_t count)
-{
-    if (count < 4 || bytes[0] != 0xff || (bytes[1] & 0xe6) != 0xe2) /* the sync word, layer III */
-        return false;
-    int frames = 0;
-    for (const guint8 *at = bytes; at + 4 <= bytes + count; at++)
-        frames +=
-            !memcmp(at, bytes, 2) && !((at[2] ^ bytes[2]) & 0x0c) && !((at[3] ^ bytes[3]) & 0x0f);
-    return frames >= MP3_FRAMES_TO_BELIEVE;
-}
-
-/* An MP3 that was cut from a stream starts in the middle of a frame. */
-static SNDFILE *open_at_first_frame(struct byte_source *source, SF_INFO *info)
-{
-    guint8 bytes[MP3_SEARCH_BYTES];
-    size_t count = CLAMP(source->end - source->start, 0, MP3_SEARCH_BYTES);
-    if (!byte_source_peek(source, source->start, bytes, count))
-        return NULL;
-    for (size_t at = 0; at < count; at++) {
-        if (starts_mp3_frames(bytes + at, count - at))
-            return byte_source_decode(source, source->start + (sf_count_t)at, source->length, info);
-    }
-    return NULL;
-}
-
-static SNDFILE *open_file(struct byte_source *source, SF_INFO *info)
-{
-    /* Only of an MP3 does libsndfile read the glued tags. */
-    sf_count_t origin = byte_source_starts_with(source, "\xff") ? 0 : source->start;
-    SNDFILE *file = byte_source_decode(source, origin, source->length, info);
-    g_autofree char *name = g_ascii_strdown(source->name, -1);
-    bool seems_mp3 = source->start > 0 || g_str_has_suffix(name, ".mp3");
-    if (!file && seems_mp3 && sf_error(NULL) == SF_ERR_UNRECOGNISED_FORMAT &&
-        memcmp(source->magic + 4, "ftyp", 4) != 0)
-        return open_at_first_frame(source, info);
-    return file;
-}
 
 /* Programs that write to a pipe put about 2 or 4 GiB in place of the size. */
 static bool is_placeholder(uint32_t size)
@@ -93,14 +51,25 @@ static bool is_open_ended_wav(const struct decoder *decoder)
     return riff_end <= data_end && data_end < source->length && !starts_a_tag(source, data_end);
 }
 
+static sf_count_t skip_chunks(const struct byte_source *source, sf_count_t offset)
+{
+    struct chunk chunk = {.end = offset};
+    while (chunk_next(source, &chunk))
+        continue;
+    return chunk.end;
+}
+
 static bool is_open_ended(const struct decoder *decoder)
 {
     const struct byte_source *source = decoder->source;
+    sf_count_t end = decoder->samples_end;
     if (byte_source_starts_with(source, "RIFF"))
         return is_open_ended_wav(decoder);
-    return chunks_end(source) < decoder->samples_end + MAX_PADDING_BYTES &&
-           source->end > decoder->samples_end + MAX_STRAY_BYTES &&
-           !starts_a_tag(source, decoder->samples_end);
+    char next[16] = "";
+    byte_source_peek(source, end, next, sizeof next);
+    bool is_joined = memmem(next, sizeof next, source->magic, 4);
+    return !is_joined && skip_chunks(source, end) == end && source->end > end + MAX_STRAY_BYTES &&
+           !starts_a_tag(source, end);
 }
 
 /* In W64, libsndfile takes the chunks behind the samples for more of them, and the floats that
@@ -108,13 +77,15 @@ static bool is_open_ended(const struct decoder *decoder)
 static void correct_w64(struct decoder *decoder, SF_INFO *info)
 {
     const struct byte_source *source = decoder->source;
-    struct chunk chunk;
-    if (chunk_find(source, "fmt ", &chunk) &&
-        byte_source_number(source, chunk.body, 2, false) == EXTENSIBLE_TAG &&
-        byte_source_number(source, chunk.body + EXTENSIBLE_SUBTYPE_OFFSET, 2, false) == FLOAT_TAG &&
-        sample_format_of(info).subtype == SF_FORMAT_PCM_32)
-        info->format = SF_FORMAT_W64 | SF_FORMAT_FLOAT;
-    if (chunk_find(source, "data", &chunk))
+    struct chunk chunk = {0};
+    while (!chunk_is(&chunk, "data") && chunk_next(source, &chunk)) {
+        if (chunk_is(&chunk, "fmt ") && sample_format_of(info).subtype == SF_FORMAT_PCM_32 &&
+            byte_source_number(source, chunk.body, 2, false) == EXTENSIBLE_TAG &&
+            byte_source_number(source, chunk.body + EXTENSIBLE_SUBTYPE_OFFSET, 2, false) ==
+                FLOAT_TAG)
+            info->format = SF_FORMAT_W64 | SF_FORMAT_FLOAT;
+    }
+    if (chunk_is(&chunk, "data"))
         decoder->samples_end = chunk.end;
 }
 
@@ -133,6 +104,10 @@ static void open_plain_samples(struct decoder *decoder, SF_INFO *info)
                           (is_little ? SF_ENDIAN_LITTLE : SF_ENDIAN_BIG);
 
     decoder->is_open_ended = is_open_ended(decoder);
+    bool has_chunks =
+        is_w64 || container_of(info) == SF_FORMAT_AIFF || container_of(info) == SF_FORMAT_CAF;
+    decoder->states_wrong_size = decoder->is_open_ended || decoder_saw_damage(decoder) ||
+                                 (has_chunks && skip_chunks(source, 0) < decoder->samples_end);
     if (!decoder->is_open_ended && !is_w64)
         return;
     SF_INFO raw = *info;
@@ -149,22 +124,20 @@ static void open_plain_samples(struct decoder *decoder, SF_INFO *info)
 static void open_mpeg_samples(struct decoder *decoder, SF_INFO *info)
 {
     struct byte_source *source = decoder->source;
-    struct chunk data = {.body = MAX(source->origin, source->start), .end = source->end};
-    if (is_wav(info) && !chunk_find(source, "data", &data))
-        return;
     char frame[64];
-    if (byte_source_peek(source, data.body, frame, sizeof frame) &&
+    if (byte_source_peek(source, source->start, frame, sizeof frame) &&
         (memmem(frame, sizeof frame, "Xing", 4) || memmem(frame, sizeof frame, "Info", 4)))
         return;
     source->feigned_bytes = MP3_BIT_RATE_RANGE * source->length;
-    decoder->samples = byte_source_decode(source, data.body, data.end, &(SF_INFO){0});
+    decoder->samples = byte_source_decode(source, source->start, source->end, &(SF_INFO){0});
     info->frames = AUDIO_LENGTH_UNKNOWN;
 }
 
 bool decoder_open(struct decoder *decoder, struct byte_source *source, SF_INFO *info)
 {
-    *decoder = (struct decoder){.source = source, .file = open_file(source, info)};
-    decoder->samples = decoder->file;
+    *decoder = (struct decoder){.source = source};
+    decoder->samples = decoder->file =
+        byte_source_decode(source, source->start, source->length, info);
     if (!decoder->file)
         return false;
     decoder->is_ogg = container_of(info) == SF_FORMAT_OGG;
@@ -172,7 +145,7 @@ bool decoder_open(struct decoder *decoder, struct byte_source *source, SF_INFO *
         info->frames = AUDIO_LENGTH_UNKNOWN;
     if (plain_frame_bytes(info))
         open_plain_samples(decoder, info);
-    else if (is_mpeg(info))
+    else if (container_of(info) == SF_FORMAT_MPEG)
         open_mpeg_samples(decoder, info);
     byte_source_end_header(source);
     return decoder->samples != NULL;
@@ -218,11 +191,11 @@ bool decoder_left_audio(const struct decoder *decoder)
     struct byte_source *source = decoder->source;
     if (decoder->is_open_ended)
         return false;
-    sf_count_t read_end = decoder->samples_end ? decoder->samples_end : source->position;
-    sf_count_t stated_end = chunks_end(source);
-    if (stated_end > 0 && starts_a_tag(source, stated_end + stated_end % 2))
-        return false;
+    sf_count_t end = decoder->raw_format ? decoder->samples_end : source->position;
     if (source->length < 0 && byte_source_starts_with(source, "RIFF"))
-        stated_end = riff_end_of(source);
-    return byte_source_holds_more(source, MAX(read_end, stated_end), MAX_STRAY_BYTES);
+        end = MAX(end, riff_end_of(source));
+    /* Compressed samples have no known end, so there the chunks are walked from the first. */
+    end = MAX(end, skip_chunks(source, decoder->samples_end));
+    bool is_tag = decoder->raw_format && source->length >= 0 && starts_a_tag(source, end + end % 2);
+    return !is_tag && byte_source_holds_more(source, end, MAX_STRAY_BYTES);
 }

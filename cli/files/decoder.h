@@ -12,9 +12,10 @@ struct decoder {
     SNDFILE *samples; /* `file`, or a second one where the first would misread */
     bool is_ogg;
     bool is_open_ended; /* the samples run on to the end, whatever the header says */
-    /* Only where the format has plain_frame_bytes(): */
+    /* Only where the format has plain_frame_bytes(); otherwise 0: */
     sf_count_t samples_start, samples_end;
     int raw_format;
+    bool states_wrong_size;
 };
 
 /* `info` may get AUDIO_LENGTH_UNKNOWN. On a failure, sf_strerror(NULL) or the source says why. */

@@ -109,7 +109,7 @@ static bool open_draft(struct pending_file *file, const struct stat *replaced, G
     file->draft = g_build_filename(folder, ".cleanmic-XXXXXX", NULL);
     catch_fatal_signals();
     replace_among_drafts(NULL, file->draft);
-    int fd = g_mkstemp_full(file->draft, O_WRONLY | O_CLOEXEC, replaced ? 0600 : 0666);
+    int fd = g_mkstemp_full(file->draft, O_RDWR | O_CLOEXEC, replaced ? 0600 : 0666);
     if (fd < 0) {
         forget_draft(file);
         return replaced ? fail(error, "cannot replace %s, since that takes a new file in %s: %s",

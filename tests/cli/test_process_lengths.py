@@ -30,6 +30,14 @@ def test_a_wav_whose_header_was_never_finished_loses_nothing(size):
     assert_cleaned(scene, np.frombuffer(data[44:], "<i2")[:, None] / 32768, read("out.wav"))
 
 
+@pytest.mark.parametrize("container", ["wav", "aiff", "w64", "au"])
+def test_a_saved_stream_comes_out_with_a_finished_header(container):
+    write_scene()
+    Path("stream").write_bytes(ffmpeg("-i", "in.wav", "-f", container, "-"))
+    cleanmic("process", "stream", "out", *NOBODY_TYPED)
+    assert ffmpeg("-i", "out", "-f", "s16le", "-") == ffmpeg("-i", "in.wav", "-f", "s16le", "-")
+
+
 def test_a_tag_glued_to_a_wav_is_not_taken_for_samples():
     scene = write_scene()
     Path("tagged.wav").write_bytes(Path("in.wav").read_bytes() + b"TAG" + b"Call".ljust(125))
@@ -104,13 +112,19 @@ def test_padding_and_tags_behind_the_samples_are_not_audio(name, trailer):
 
 
 @pytest.mark.parametrize(("name", "cut_bytes"), [("a.wav", 0), ("a.mp3", 1001)])
-def test_mp3_inside_wav_or_cut_from_a_stream_is_read(name, cut_bytes):
+def test_mp3_inside_wav_or_cut_from_a_stream_is_left_to_ffmpeg(name, cut_bytes):
     write_scene()
     stream = ffmpeg("-i", "in.wav", "-c:a", "libmp3lame", "-b:a", "64k", "-f", "mp3", "-")
     Path("a.mp3").write_bytes(stream[cut_bytes:])
     ffmpeg("-i", "a.mp3", "-c", "copy", "a.wav")
-    cleanmic("process", name, "out.wav", *NOBODY_TYPED)
-    assert len(read("out.wav")) == len(ffmpeg("-i", name, "-f", "s16le", "-")) // 2
+    assert f"ffmpeg -i {name}" in refusal("process", name, "out.wav")
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.rf64", "a.w64", "a.aiff", "a.caf", "a.au"])
+def test_a_second_uncompressed_file_is_taken_for_neither_a_chunk_nor_samples(name):
+    write_scene(name)
+    Path(name).write_bytes(Path(name).read_bytes() * 2)
+    assert f"ffmpeg -i {name}" in refusal("process", name, "out.flac")
 
 
 @pytest.mark.parametrize("container", ["webm", "ipod", "adts"])

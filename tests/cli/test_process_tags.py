@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import resource
 import struct
 import subprocess
 from pathlib import Path
@@ -26,9 +27,15 @@ APE_ITEM = struct.pack("<II", 9000, 0) + b"Lyrics\0" + b"la " * 3000
 APE = APE_ITEM + b"APETAGEX" + struct.pack("<4I8x", 2000, len(APE_ITEM) + 32, 1, 0)
 
 
+def probe(path):
+    shown = ["-show_format", "-show_streams", "-show_chapters"]
+    return json.loads(
+        subprocess.check_output(["ffprobe", "-v", "error", *shown, "-of", "json", path])
+    )
+
+
 def tags_of(path):
-    command = ["ffprobe", "-v", "error", "-show_format", "-show_streams", "-of", "json", path]
-    found = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    found = probe(path)
     tags = found["format"].get("tags", {}) | found["streams"][0].get("tags", {})
     return {name.lower(): value for name, value in tags.items()} | {
         "streams": len(found["streams"])
@@ -44,11 +51,14 @@ def tags_of(path):
         ("a.ogg", "b.mp3"),
         ("a.mp3", "b.wav"),
         ("a.opus", "b.ogg"),
+        ("a.wav", "b.mp3"),
+        ("a.mp3", "b.caf"),
+        ("a.mp3", "b.rf64"),
     ],
 )
 def test_common_tags_are_kept(name, output):
     write_scene()
-    tags = {"title": "Réunion 会议", "artist": "Zoë", "album": "Calls", "date": "2024"}
+    tags = {"title": "Réunion 会议", "artist": "Zoë", "album": "Calls", "date": "2024-05-17"}
     ffmpeg("-i", "in.wav", *(f for t in tags.items() for f in ("-metadata", "=".join(t))), name)
     cleanmic("process", name, output, *NOBODY_TYPED)
     assert tags.items() <= tags_of(output).items()
@@ -76,9 +86,14 @@ def assert_has_cover(name):
 
 
 @pytest.mark.parametrize(
-    "chain", ["flac ogg opus opus ogg ogg flac flac", "mp3 mp3 wav aiff mp3 aiff wav mp3"]
+    "chain",
+    [
+        "flac ogg opus opus ogg ogg flac flac",
+        "mp3 mp3 wav aiff mp3 aiff wav mp3",
+        "flac mp3 opus wav flac aiff ogg",
+    ],
 )
-def test_cover_art_and_rare_tags_pass_among_formats_that_share_a_kind_of_tag(chain):
+def test_cover_art_and_rare_tags_pass_among_formats(chain):
     names = [f"{index}.{suffix}" for index, suffix in enumerate(chain.split())]
     write_with_cover(names[0])
     for name, output in itertools.pairwise(names):
@@ -88,6 +103,41 @@ def test_cover_art_and_rare_tags_pass_among_formats_that_share_a_kind_of_tag(cha
         after = np.frombuffer(ffmpeg("-i", output, "-f", "f64le", "-"))[:, None]
         assert after.shape == before.shape
         assert decibels(before, after - before + 1e-12) > 10
+
+
+@pytest.mark.parametrize("chain", ["mp3 mp3 wav aiff mp3", "opus flac flac ogg"])
+def test_chapters_pass_among_formats_that_share_a_kind_of_tag(chain):
+    names = [f"{index}.{suffix}" for index, suffix in enumerate(chain.split())]
+    write_scene()
+    Path("meta").write_text(";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/4\nSTART=1\nEND=8\ntitle=Budget\n")
+    ffmpeg("-i", "in.wav", "-i", "meta", names[0])
+    for name, output in itertools.pairwise(names):
+        cleanmic("process", name, output, *NOBODY_TYPED)
+    (chapter,) = probe(names[-1])["chapters"]
+    assert (float(chapter["start_time"]), chapter["tags"]["title"]) == (0.25, "Budget")
+
+
+@pytest.mark.parametrize("output", ["b.ogg", "b.mp3", "b.wav", "b.aiff"])
+@pytest.mark.parametrize("missing_bytes", [100, 50000])
+def test_a_disk_that_fills_up_with_the_tags_is_reported(output, missing_bytes):
+    write_with_cover("a.flac")
+    cleanmic("process", "a.flac", output, *KEYS)
+    before = Path(output).read_bytes()
+    room = (len(before) - missing_bytes,) * 2
+    limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room)}
+    assert "File too large" in refusal("process", "a.flac", output, *KEYS, **limit)
+    assert Path(output).read_bytes() == before
+
+
+def test_a_flac_keeps_blocks_of_any_kind_and_text_in_any_encoding():
+    write_scene()
+    ffmpeg("-i", "in.wav", "-metadata", "title=Reunion", "a.flac")
+    data = Path("a.flac").read_bytes().replace(b"Reunion", "Réunion".encode("latin-1"))
+    application = b"\2\0\0\x09deskNotes"
+    Path("a.flac").write_bytes(data[:42] + application + data[42:])
+    cleanmic("process", "a.flac", "a.flac", *KEYS)
+    assert application in Path("a.flac").read_bytes()
+    assert "title=Réunion".encode("latin-1") in Path("a.flac").read_bytes()
 
 
 @pytest.mark.parametrize("name", ["a.flac", "a.aiff"])
@@ -117,15 +167,19 @@ def test_the_peaks_of_the_old_samples_are_not_kept():
     assert b"PEAK" not in Path("out.wav").read_bytes()[:100]
 
 
-def test_apple_lossless_keeps_its_chunks():
-    scene = write_scene("a.caf", subtype="ALAC_16")
-    before = read("a.caf")
-    notes = b"uuid" + struct.pack(">Q", 21) + bytes(16) + b"notes"
-    data = Path("a.caf").read_bytes()
-    Path("a.caf").write_bytes(data[:52] + notes + data[52:])
-    cleanmic("process", "a.caf", "a.caf", *KEYS)
-    assert notes in Path("a.caf").read_bytes()
-    assert_cleaned(scene, before, read("a.caf"))
+def test_a_crashed_recorders_wav_keeps_its_chunks_and_gets_its_sizes():
+    scene = write_scene(subtype="PCM_24", seconds=2 + 1 / 48000)
+    data, before = Path("in.wav").read_bytes(), read("in.wav")
+    notes = b"desk" + struct.pack("<I", 6) + b"take 3"
+    samples = data[44 : 44 + 3 * len(before)]
+    Path("a.wav").write_bytes(
+        b"RIFF" + bytes(4) + data[8:36] + notes + b"data" + bytes(4) + samples
+    )
+    cleanmic("process", "a.wav", "a.wav", *KEYS)
+    cleaned = Path("a.wav").read_bytes()
+    assert notes + b"data" + struct.pack("<I", len(samples)) in cleaned
+    assert struct.unpack_from("<I", cleaned, 4)[0] == len(cleaned) - 8
+    assert_cleaned(scene, before, read("a.wav"))
 
 
 @pytest.mark.parametrize(("name", "output"), [("a.wav",) * 2, ("a.flac",) * 2, ("a.mp3", "b.mp3")])
@@ -141,9 +195,10 @@ def test_tags_that_are_glued_on_stay(name, output):
     assert decibels(before, read("bare") - before + 1e-12) > 15
 
 
-def test_a_header_that_cannot_be_kept_is_not_replaced():
-    write_scene("a.voc")
-    assert "would be lost" in refusal("process", "a.voc", "a.voc", *KEYS)
+@pytest.mark.parametrize(("name", "subtype"), [("a.voc", None), ("a.caf", "ALAC_16")])
+def test_a_header_that_cannot_be_kept_is_not_replaced(name, subtype):
+    write_scene(name, subtype=subtype)
+    assert "would be lost" in refusal("process", name, name, *KEYS)
 
 
 @pytest.mark.parametrize(
@@ -153,13 +208,14 @@ def test_a_field_recorders_chunks_are_kept(rf64, output):
     scene = write_scene(subtype="PCM_24", seconds=2 + 1 / 48000)
     broadcast = ("-write_bext", 1, "-metadata", "originator=Desk", "-metadata", "time_reference=7")
     ffmpeg("-i", "in.wav", "-c", "copy", "-rf64", rf64, *broadcast, "a.wav")
-    notes = b"iXML" + struct.pack("<I", 9) + b"<BWFXML/>\0"
+    notes = b"iXML" + struct.pack("<I", 12) + b"<BWFXML  />\n"
     data = bytearray(Path("a.wav").read_bytes() + notes)
     size_fields = {b"RIFF": ("<I", 4), b"RF64": ("<Q", 20)}
     form, place = size_fields[bytes(data[:4])]
     struct.pack_into(form, data, place, len(data) - 8)
     Path("a.wav").write_bytes(data)
     tags = tags_of("a.wav")
+    del tags["encoder"]
     cleanmic("process", "a.wav", output, *KEYS)
     cleaned = Path(output).read_bytes()
     assert notes in cleaned
