@@ -2,9 +2,11 @@ import syslog
 
 import pytest
 
-pytest.register_assert_rewrite("guest", "sound")
+pytest.register_assert_rewrite("guest", "devices", "keys_client", "sound")
 
+import devices  # noqa: E402
 import guest  # noqa: E402
+import keys_client  # noqa: E402
 import sound  # noqa: E402
 
 
@@ -20,14 +22,13 @@ def installed(request):
 
 @pytest.fixture
 def keyboard():
-    with guest.make_keyboard() as device:
-        guest.settle()
+    with devices.settled(devices.make_keyboard()) as device:
         yield device
 
 
 @pytest.fixture
 def client(installed, keyboard):
-    with guest.Client() as connected:
+    with keys_client.Client() as connected:
         connected.catch_up(keyboard)
         yield connected
 
@@ -36,7 +37,7 @@ def client(installed, keyboard):
 def daemon(installed):
     """alice's daemon has just started, on the loopback microphone."""
     guest.wait_until(lambda: sound.MICROPHONE in sound.sources(), "the microphone")
-    guest.configure('method = "lmap";')  # an emulator may be too slow for mask
+    guest.configure('method = "lmap";')  # an emulator barely keeps up with mask
     guest.run(
         f"pactl set-default-source {sound.MICROPHONE}"
         f" && pactl set-source-volume {sound.MICROPHONE} 100%"

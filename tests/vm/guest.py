@@ -1,25 +1,16 @@
-"""The guest's users, units, devices and key service, as the tests drive them."""
+"""The guest's users, logins and units, as the tests drive them."""
 
 import json
 import os
 import pwd
-import select
 import signal
-import socket
-import struct
 import subprocess
 import time
-from contextlib import closing, contextmanager
-from enum import IntEnum
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
-
-import evdev
-from evdev import ecodes
 
 BUILD = Path(os.environ["CLEANMIC_BUILD"]).resolve()
 BUS_OBJECT = "org.cleanmic.Daemon1 /org/cleanmic/Daemon1"
-KEYS_SOCKET = "/run/cleanmic-keys.socket"
 PATIENCE_SECONDS = 90  # only catches hangs, even under emulation
 
 
@@ -187,131 +178,3 @@ def wait_for_status(user="alice", bus="--user", **wanted):
     except AssertionError:
         links = attempt("pw-link --links", user).stdout
         raise AssertionError(f"wanted {wanted}, saw {status(user, bus)}\n{links}") from None
-
-
-class Device(evdev.UInput):
-    """A real evdev device, there until close()."""
-
-    def __init__(self, events, name, usual_code, **identity):
-        self.usual_code = usual_code
-        super().__init__(events, name=name, **identity)
-
-    def _find_device(self, *_):
-        return None  # the library would wait, and open every device to find it
-
-    def emit(self, value, *codes):
-        for code in codes:
-            self.write(ecodes.EV_KEY, code, value)
-        self.syn()
-
-    def tap(self, *codes):
-        for value in (1, 0):
-            self.emit(value, *codes or [self.usual_code])
-            time.sleep(0.02)
-
-
-def make_keyboard(name="Test Keyboard", **identity):
-    return Device({ecodes.EV_KEY: list(range(1, 128))}, name, ecodes.KEY_A, **identity)
-
-
-def make_mouse():
-    events = {ecodes.EV_KEY: [ecodes.BTN_LEFT], ecodes.EV_REL: [ecodes.REL_X, ecodes.REL_Y]}
-    return Device(events, "Test Mouse", ecodes.BTN_LEFT)
-
-
-def listening_to(name):
-    """Open a device as root, beside the key service."""
-    names = Path("/sys/class/input").glob("event*/device/name")
-    found = next(path for path in names if path.read_text() == f"{name}\n")
-    return closing(evdev.InputDevice(f"/dev/input/{found.parents[1].name}"))
-
-
-def settle():
-    run("udevadm settle")
-
-
-State = IntEnum(
-    "State", "FLOWING INACTIVE LOCKED NO_KEYBOARD NO_LOGIND NO_SEAT BUSY PROTOCOL", start=0
-)
-
-
-class Event(NamedTuple):
-    time_ns: int
-    down: bool
-    button: bool
-    packet: bytes
-
-
-class Client:
-    """A program of `user` that talks to the key service, written from input/protocol.h."""
-
-    def __init__(self, user="alice", buttons=True, ignored=(), subscribe=True):
-        self.events, self.state, self.keyboards, self.closed = [], None, None, False
-        self._caught_up_ns = 0
-        self.socket = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        os.seteuid(pwd.getpwnam(user).pw_uid)
-        try:
-            self.socket.connect(KEYS_SOCKET)
-        finally:
-            os.seteuid(0)
-        if subscribe:
-            self.send(bytes([1, buttons]) + b"".join(f"{name}\0".encode() for name in ignored))
-            self.wait(lambda: self.state is not None)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.socket.close()
-
-    def send(self, packet):
-        try:
-            self.socket.send(packet)
-        except (BrokenPipeError, ConnectionResetError):
-            return False
-        return True
-
-    def has_hung_up(self):
-        """Without reading."""
-        poll = select.poll()
-        poll.register(self.socket, select.POLLHUP)
-        return bool(poll.poll(0))
-
-    def read(self):
-        while not self.closed and select.select([self.socket], [], [], 0)[0]:
-            try:
-                packet = self.socket.recv(100)
-            except ConnectionResetError:
-                continue
-            self.closed = not packet
-            if packet:
-                _, kind, first, button, keyboards, time_ns = struct.unpack("=BBBBIq", packet)
-                if kind == 1:
-                    self.events.append(Event(time_ns, bool(first), bool(button), packet))
-                else:
-                    self.state, self.keyboards = State(first), keyboards
-
-    def wait(self, condition, what="a message"):
-        wait_until(lambda: self.read() or condition(), what)
-
-    def wait_for(self, state):
-        self.wait(lambda: self.state == state, state.name)
-
-    def catch_up(self, keyboard):
-        """Type until a key arrives, and take all earlier events. So absence needs no timeout."""
-        start = time.monotonic_ns()
-        time.sleep(0.01)  # or the service would merge this key with the last
-        self.wait(
-            lambda: (
-                any(event.time_ns > start and not event.down for event in self.events)
-                or keyboard.tap()
-            ),
-            "a key",
-        )
-        earlier = [event for event in self.events if self._caught_up_ns < event.time_ns < start]
-        self.events, self._caught_up_ns = [], time.monotonic_ns()
-        return earlier
-
-    def strokes(self, keyboard):
-        """catch_up() in short: "v" and "^" for a key, "(" and ")" for a button."""
-        return "".join(["^v", ")("][e.button][e.down] for e in self.catch_up(keyboard))

@@ -13,6 +13,8 @@ MICROPHONE = "alsa_input.platform-snd_aloop.0.analog-stereo"
 CAPTURE_STATUS = Path("/proc/asound/Loopback/pcm0c/sub0/status")
 PLAYBACK_STATUS = Path("/proc/asound/Loopback/pcm1p/sub0/status")
 BLOCK = RATE // 10
+# After a stall, the key service would merge events that were sent together.
+LEAST_KEY_GAP = 0.003
 
 
 def sources(user="alice"):
@@ -36,7 +38,7 @@ def play(samples, keyboard=None, events=()):
             lambda: re.search(r"RUNNING.*trigger_time: (\S+)", PLAYBACK_STATUS.read_text(), re.S)
         )
         for seconds, value in events:
-            time.sleep(max(0, float(running[1]) + 0.5 + seconds - time.monotonic()))
+            time.sleep(max(LEAST_KEY_GAP, float(running[1]) + 0.5 + seconds - time.monotonic()))
             keyboard.emit(int(value), keyboard.usual_code)
     assert player.returncode == 0
 

@@ -1,8 +1,10 @@
 """The whole chain: ALSA and evdev in, an ordinary user's daemon, a recording out."""
 
 import os
+import wave
 from pathlib import Path
 
+import devices
 import guest
 import numpy as np
 import pytest
@@ -44,6 +46,19 @@ def test_typing_is_removed_where_its_events_say_and_only_there(call, keyboard):
     wait_for_event_count(len(EVENTS))
 
 
+def test_the_packaged_network_cleans_a_recording(tmp_path):
+    """On a file, because an emulator barely runs it as fast as the sound comes."""
+    before, after, keys = (tmp_path / name for name in ("before.wav", "after.wav", "keys.tsv"))
+    with wave.open(str(before), "w") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes((HEARD * 32768).astype(np.int16))
+    keys.write_text("".join(f"{time}\t{'down' if down else 'up'}\n" for time, down in EVENTS))
+    run(f"cleanmic process {before} {after} --keys {keys} --method mask")
+    with wave.open(str(after)) as file:
+        cleaned = np.frombuffer(file.readframes(len(HEARD)), np.int16) / 32768
+    assert keys_fell_db(VOICE, HEARD, cleaned) > CLEARLY_LOWER_DB
+
+
 def test_a_held_key_leaves_the_voice_between_press_and_release(call, keyboard):
     held = [(0, 1), *((seconds, 2) for seconds in np.arange(0.25, 7, 0.033)), (7, 0)]
     assert sound.share_unchanged(VOICE, call.take(VOICE, keyboard, held)) > MOST
@@ -51,7 +66,8 @@ def test_a_held_key_leaves_the_voice_between_press_and_release(call, keyboard):
 
 
 def test_settings_turn_off_buttons_and_devices_mid_call(call, keyboard):
-    with guest.make_mouse() as mouse, guest.make_keyboard("Pedal") as pedal:
+    # The service opens devices in order, so the count of keyboards vouches for the mouse too.
+    with devices.settled(devices.make_mouse()) as mouse, devices.make_keyboard("Pedal") as pedal:
         wait_for_status(Keyboards=3)
         mouse.tap()
         pedal.tap()
@@ -102,15 +118,18 @@ def test_without_a_recorder_everything_rests(keyboard):
     assert guest.unit_property("cleanmic", "StatusText", "alice") not in ("", running)
 
     pid = guest.main_pid("cleanmic", "alice")
-    before, pings = guest.wakeups(pid), set()
 
-    def type_and_count_pings():
+    def type_and_read_last_ping():
         keyboard.tap(ecodes.KEY_B)
-        pings.add(guest.unit_property("cleanmic", "WatchdogTimestampMonotonic", "alice"))
-        return len(pings) == 2
+        return guest.unit_property("cleanmic", "WatchdogTimestampMonotonic", "alice")
 
-    guest.wait_until(type_and_count_pings, "the watchdog")
-    assert guest.wakeups(pid) - before <= 2
+    def sleeps_until_the_next_ping():
+        before, ping = guest.wakeups(pid), type_and_read_last_ping()
+        guest.wait_until(lambda: type_and_read_last_ping() != ping, "the watchdog")
+        return guest.wakeups(pid) - before <= 2
+
+    # PipeWire may still be reporting the end of the call during the first wait.
+    assert sleeps_until_the_next_ping() or sleeps_until_the_next_ping()
     assert guest.unit_property("cleanmic-keys.service", "ActiveState") == "inactive"
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import guest
+import keys_client
 import sound
 from guest import BUILD, run, succeeds, wait_for_status
 
@@ -49,6 +50,6 @@ def test_the_package_works_at_once_and_at_the_next_login_and_leaves_nothing(inst
         guest.wait_for_state("cleanmic-keys.service", "active")
         remove_package()
         assert not succeeds("pgrep cleanmic")
-    assert not Path(guest.KEYS_SOCKET).exists()
+    assert not Path(keys_client.KEYS_SOCKET).exists()
     guest.wait_until(lambda: "clean_mic" not in sound.sources(), "Clean Mic to go")
     assert run("find /etc/systemd /etc/dbus-1 /usr/lib/systemd -name '*cleanmic*'") == ""

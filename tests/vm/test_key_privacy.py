@@ -4,10 +4,12 @@ import os
 from contextlib import ExitStack
 from pathlib import Path
 
+import devices
 import guest
 import pytest
 from evdev import ecodes
-from guest import Client, State, run
+from guest import run
+from keys_client import Client, State
 
 pytestmark = pytest.mark.usefixtures("installed")
 
@@ -107,7 +109,7 @@ def test_events_stop_while_logind_does_not_answer(client, keyboard):
 def test_a_keyboard_on_another_seat_is_not_heard(client, keyboard):
     rule = Path("/run/udev/rules.d/72-seat.rules")
     rule.parent.mkdir(exist_ok=True)
-    with guest.make_keyboard("Other Seat") as other:
+    with devices.make_keyboard("Other Seat") as other:
         client.catch_up(other)
         keyboards = client.keyboards
         rule.write_text('ATTRS{name}=="Other Seat", ENV{ID_SEAT}="seat1", TAG+="master-of-seat"\n')

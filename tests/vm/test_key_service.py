@@ -7,16 +7,18 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import devices
 import evdev
 import guest
 import pytest
 from evdev import ecodes
-from guest import Client, State, run
+from guest import run
+from keys_client import Client, State
 
 pytestmark = pytest.mark.usefixtures("installed")
 
-
 AT_KEYBOARD = "AT Translated Set 2 keyboard"
+MAX_DEVICES = 512
 
 
 def send_from_at_keyboard(scan_code):
@@ -43,7 +45,7 @@ def test_events_carry_the_kernels_monotonic_time(client, keyboard):
 
 
 def test_a_held_key_gives_one_press_and_one_release(client, keyboard):
-    with guest.listening_to(AT_KEYBOARD) as witness:
+    with devices.listening_to(AT_KEYBOARD) as witness:
         for scan_code in [0x1E] * 15 + [0x9E]:
             send_from_at_keyboard(scan_code)
             time.sleep(0.033)
@@ -53,7 +55,7 @@ def test_a_held_key_gives_one_press_and_one_release(client, keyboard):
 
 
 def test_buttons_count_unless_turned_off_and_movement_never_does(client, keyboard):
-    with guest.make_mouse() as mouse, Client(buttons=False) as without_buttons:
+    with devices.make_mouse() as mouse, Client(buttons=False) as without_buttons:
         client.catch_up(mouse)
         before = guest.wakeups(service_pid())
         for _ in range(200):
@@ -72,7 +74,7 @@ def test_a_touchpad_counts_when_clicked_but_not_when_touched(client):
         ecodes.EV_KEY: [ecodes.BTN_LEFT, ecodes.BTN_TOUCH, ecodes.BTN_TOOL_FINGER],
         ecodes.EV_ABS: [(ecodes.ABS_X, axis), (ecodes.ABS_Y, axis)],
     }
-    with guest.Device(events, "Touchpad", ecodes.BTN_LEFT) as touchpad:
+    with devices.Device(events, "Touchpad", ecodes.BTN_LEFT) as touchpad:
         client.catch_up(touchpad)
         touchpad.tap(ecodes.BTN_TOUCH, ecodes.BTN_TOOL_FINGER)
         touchpad.tap()
@@ -81,7 +83,7 @@ def test_a_touchpad_counts_when_clicked_but_not_when_touched(client):
 
 @pytest.mark.parametrize("setting", ["security key", "1050:0407"])
 def test_an_ignored_device_is_ignored_for_that_client_only(client, keyboard, setting):
-    with guest.make_keyboard("Security Key ", vendor=0x1050, product=0x407) as token:
+    with devices.make_keyboard("Security Key ", vendor=0x1050, product=0x407) as token:
         client.catch_up(token)
         with Client(ignored=[setting]) as picky:
             token.tap()
@@ -93,7 +95,7 @@ def test_an_ignored_device_is_ignored_for_that_client_only(client, keyboard, set
 def test_a_client_is_told_when_it_has_no_keyboard():
     with Client(ignored=[AT_KEYBOARD]) as client:
         assert (client.state, client.keyboards) == (State.NO_KEYBOARD, 0)
-        with guest.make_keyboard():
+        with devices.make_keyboard():
             client.wait_for(State.FLOWING)
             assert client.keyboards == 1
         client.wait_for(State.NO_KEYBOARD)
@@ -104,9 +106,9 @@ def test_a_remapped_stroke_counts_once(keyboard, remapper_is_first):
     guest.systemctl("stop cleanmic-keys.service")
     with ExitStack() as stack:
         client = None if remapper_is_first else stack.enter_context(Client())
-        original = stack.enter_context(guest.listening_to(keyboard.name))
+        original = stack.enter_context(devices.listening_to(keyboard.name))
         original.grab()  # fails if the service holds a grab
-        virtual = stack.enter_context(guest.make_keyboard("Remapper"))
+        virtual = stack.enter_context(devices.make_keyboard("Remapper"))
         client = client or stack.enter_context(Client())
         client.catch_up(virtual)
 
@@ -122,7 +124,7 @@ def test_a_hundred_keyboards_come_and_go(client, keyboard):
     pid, at_start = service_pid(), client.keyboards
     descriptors = len(os.listdir(f"/proc/{pid}/fd"))
     with ExitStack() as stack:
-        plugged = [stack.enter_context(guest.make_keyboard(f"Keyboard {n}")) for n in range(100)]
+        plugged = [stack.enter_context(devices.make_keyboard(f"Keyboard {n}")) for n in range(100)]
         client.wait(lambda: client.keyboards == at_start + 100)
         for device in plugged[::10]:
             device.tap()
@@ -137,8 +139,33 @@ def test_a_hundred_keyboards_come_and_go(client, keyboard):
     guest.wait_until(lambda: "State:\tS" in Path(f"/proc/{pid}/status").read_text(), "sleep")
 
 
+def test_past_its_limit_of_devices_it_says_so_and_serves_the_others(client, keyboard):
+    descriptors = Path(f"/proc/{service_pid()}/fd")
+
+    def devices_open():
+        return sum("/input/event" in os.path.realpath(path) for path in descriptors.iterdir())
+
+    at_start = devices_open()
+    with ExitStack() as stack:
+        for _ in range(MAX_DEVICES - at_start + 1):
+            stack.enter_context(
+                devices.Device({ecodes.EV_KEY: [ecodes.KEY_A]}, "Pad", ecodes.KEY_A)
+            )
+        devices.settle()
+        guest.wait_until(
+            lambda: f"the limit is {MAX_DEVICES} devices" in guest.journal(f"_PID={service_pid()}")
+        )
+        assert devices_open() == MAX_DEVICES
+        keyboard.tap()
+        assert client.strokes(keyboard) == "v^"
+    devices.settle()
+    guest.wait_until(lambda: devices_open() == at_start, "the devices to be closed")
+    with devices.make_keyboard() as another:
+        client.catch_up(another)
+
+
 def test_after_dropped_events_none_is_made_up_and_the_next_key_arrives(client, keyboard):
-    with guest.listening_to(keyboard.name) as witness, guest.frozen(service_pid()):
+    with devices.listening_to(keyboard.name) as witness, guest.frozen(service_pid()):
         for _ in range(1000):
             keyboard.emit(1, ecodes.KEY_B)
             keyboard.emit(0, ecodes.KEY_B)
