@@ -7,7 +7,7 @@ import warnings
 
 import numpy as np
 import soundfile
-from sandbox import BUILD, FAKE_MIC, RATE, Player, Recorder, play, wait_until
+from sandbox import BUILD, FAKE_MIC, RATE, Daemon, Player, Recorder, play, wait_until
 from sandbox.server import DROPOUT_BLIND_SECONDS
 from typing_scene import key_file_text
 
@@ -96,6 +96,10 @@ def despite_dropouts(test):
                     raise
                 dropouts = box.dropouts()
                 warnings.warn(f"repeated after a dropout: {failure!s:.100}", stacklevel=1)
+            # A daemon carries the lag and its trust in a sensor into the next recording.
+            for daemon in (value for value in fixtures.values() if isinstance(value, Daemon)):
+                assert daemon.stop() == 0, daemon.log()
+                daemon.start()
             time.sleep(DROPOUT_BLIND_SECONDS)
         return test(box=box, **fixtures)
 

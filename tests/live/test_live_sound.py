@@ -108,7 +108,6 @@ def published_delay_ns(box):
 
 @despite_dropouts
 def test_scenario_21_the_delay_is_the_published_one_even_after_stalls(box, daemon):
-    daemon.call("SetMethod", "mask")
     with call(daemon) as recorder, loop(box, noise(2)):
         assert measure_delay(box) == round(daemon["Delay"] * RATE) <= 0.040 * RATE
         assert published_delay_ns(box) == round(daemon["Delay"] * 1e9)
@@ -184,7 +183,6 @@ def largest_kink(samples):
 def test_scenario_27_switching_off_or_to_another_method_makes_no_click(box, keys, daemon):
     """The tone is out of phase between the methods' delays, so a plain cut would show."""
     sound = tone(137)
-    daemon.call("SetMethod", "mask")
     with call(daemon) as recorder, loop(box, sound):
         recorder.listen(RATE // 2)
         start, delay = recorder.frames(), daemon["Delay"]
