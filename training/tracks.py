@@ -36,6 +36,11 @@ def unit_power(samples: Samples) -> Samples:
     return scaled
 
 
+def typical_peak(keyboard: Keyboard) -> float:
+    presses = keyboard["both" if "both" in keyboard else "down"]
+    return float(np.median([np.abs(stroke.samples).max() for stroke in presses[:9]]))
+
+
 class Studio:
     def __init__(self, corpus: Corpus, rng: np.random.Generator) -> None:
         self.corpus, self.rng = corpus, rng
@@ -194,9 +199,26 @@ class Studio:
             return self.invented_keyboard()
         return self.corpus.keyboards[self.rng.choice(len(self.keyboard_odds), p=self.keyboard_odds)]
 
+    def big_key(self, keyboard: Keyboard) -> Keyboard:
+        """A space bar: louder and deeper than its neighbours, and often unlike them."""
+        model = self.keyboard() if self.chance(0.5) else keyboard
+        speed = self.log_uniform(0.4, 1)
+        gain = decibels(self.rng.uniform(-2, 7)) * typical_peak(keyboard) / typical_peak(model)
+
+        def slowed(stroke: Stroke) -> Stroke:
+            places = np.arange(STROKE_LEAD * (1 - speed), len(stroke.samples), speed)
+            samples = gain * np.interp(places, np.arange(len(stroke.samples)), stroke.samples)
+            return Stroke(samples.astype(np.float32), stroke.release and stroke.release / speed)
+
+        return {
+            kind: [slowed(takes[i]) for i in self.rng.integers(len(takes), size=2)]
+            for kind, takes in model.items()
+        }
+
     def typing(self) -> Typing:
         keyboard, length = self.keyboard(), self.stretched_length(RATE, 0.17)
-        sound = np.zeros(length + RATE, np.float32)
+        big_key, big_share = self.big_key(keyboard), self.rng.choice([0, 0.08, 0.2])
+        sound = np.zeros(length + 2 * RATE, np.float32)
         strokes, unevenness = [], self.rng.uniform(1.5, 5)
         # Some are damped, and some lose their release, like keyboards that are not in the corpus.
         damping = self.log_uniform(0.015, 0.2) if self.chance(0.2) else np.inf
@@ -204,8 +226,8 @@ class Studio:
         after_sounds = self.after_sounds() if self.chance(0.4) else []
         after_share, after_level = self.rng.choice([0.25, 1]), self.log_uniform(0.003, 0.08)
 
-        def play(kind: str, time: float, gain: float) -> float | None:
-            stroke = keyboard[kind][self.rng.integers(len(keyboard[kind]))]
+        def play(key: Keyboard, kind: str, time: float, gain: float) -> float | None:
+            stroke = key[kind][self.rng.integers(len(key[kind]))]
             samples = stroke.samples[: len(envelope)]
             start = int(time * RATE) - STROKE_LEAD
             sound[start : start + len(samples)] += gain * samples * envelope[: len(samples)]
@@ -218,9 +240,10 @@ class Studio:
         for press in self.press_times(length / RATE):
             gain = decibels(self.rng.normal(0, unevenness)) * self.rng.choice([-1, 1])
             hold = float(np.clip(self.rng.lognormal(np.log(0.095), 0.25), 0.04, 0.3))
-            hold = play("both" if "both" in keyboard else "down", press, gain) or hold
-            if "up" in keyboard:
-                play("up", press + hold, gain * decibels(self.rng.normal(0, 2)))
+            key = big_key if self.chance(big_share) else keyboard
+            hold = play(key, "both" if "both" in key else "down", press, gain) or hold
+            if "up" in key:
+                play(key, "up", press + hold, gain * decibels(self.rng.normal(0, 2)))
             strokes += [(press, True), (press + hold, False)]
 
         spectrum = self.spectrum_of(sound[:length])
