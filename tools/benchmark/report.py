@@ -35,7 +35,7 @@ QUICK = Plan(
     runs=2, minute=10, live_seconds=2, target_live_seconds=3, target_rounds=1, is_wide=False
 )
 FULL = Plan(
-    runs=3, minute=60, live_seconds=4, target_live_seconds=20, target_rounds=7, is_wide=True
+    runs=3, minute=60, live_seconds=4, target_live_seconds=20, target_rounds=11, is_wide=True
 )
 
 
