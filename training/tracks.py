@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from dsp_binding import Samples
+from numpy.linalg import norm
 from numpy.typing import NDArray
 from scipy import fft
-from scipy.signal import butter, sosfilt
+from scipy.signal import butter, fftconvolve, sosfilt
 
 from training.corpus import Corpus, Keyboard, Stroke, Voice
 from training.tunes import TUNE_RATE, plucked_tune
@@ -199,15 +200,31 @@ class Studio:
             return self.invented_keyboard()
         return self.corpus.keyboards[self.rng.choice(len(self.keyboard_odds), p=self.keyboard_odds)]
 
+    def boom(self) -> Samples:
+        """The response of a hollow case or desk, which swells and dies away like a short vowel."""
+        time = np.arange(RATE // 3) / RATE
+        hertz, width = self.log_uniform(120, 900), self.rng.uniform(1.1, 2)
+        band = butter(1, (hertz / width, hertz * width), "bandpass", fs=RATE, output="sos")
+        swell = 1 - np.exp(-time / self.log_uniform(0.002, 0.03))
+        decay = np.exp(-time / self.log_uniform(0.02, 0.09))
+        noise = sosfilt(np.vstack([band, band]), self.rng.standard_normal(len(time)))
+        return np.asarray(swell * decay * noise, np.float32)
+
     def big_key(self, keyboard: Keyboard) -> Keyboard:
         """A space bar: louder and deeper than its neighbours, and often unlike them."""
         model = self.keyboard() if self.chance(0.5) else keyboard
         speed = self.log_uniform(0.4, 1)
         gain = decibels(self.rng.uniform(-2, 7)) * typical_peak(keyboard) / typical_peak(model)
 
+        boom = self.boom() if self.chance(0.6) else None
+
         def slowed(stroke: Stroke) -> Stroke:
             places = np.arange(STROKE_LEAD * (1 - speed), len(stroke.samples), speed)
             samples = gain * np.interp(places, np.arange(len(stroke.samples)), stroke.samples)
+            if boom is not None:
+                echo = fftconvolve(samples, boom)
+                echo *= decibels(self.rng.uniform(-12, 8)) * norm(samples) / norm(echo)
+                samples = echo + np.pad(samples, (0, len(boom) - 1))
             return Stroke(samples.astype(np.float32), stroke.release and stroke.release / speed)
 
         return {
@@ -217,7 +234,7 @@ class Studio:
 
     def typing(self) -> Typing:
         keyboard, length = self.keyboard(), self.stretched_length(RATE, 0.17)
-        big_key, big_share = self.big_key(keyboard), self.rng.choice([0, 0.08, 0.2])
+        big_key, big_share = self.big_key(keyboard), self.rng.choice([0, 0.05, 0.15])
         sound = np.zeros(length + 2 * RATE, np.float32)
         strokes, unevenness = [], self.rng.uniform(1.5, 5)
         # Some are damped, and some lose their release, like keyboards that are not in the corpus.
