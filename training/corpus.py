@@ -16,8 +16,6 @@ STAMPS = Path("/usr/share/tuxpaint/stamps")
 TUBERLING = Path("/usr/share/ktuberling/sounds")
 FILLETS = Path("/usr/share/games/fillets-ng")
 HEDGEWARS = Path("/usr/share/games/hedgewars/Data")
-SONIC_PI = Path("/usr/share/sonic-pi/samples")
-LMMS = Path("/usr/share/lmms/samples")
 
 # How often each source is drawn. Studio voices are few, but teach more than home recordings.
 SHARES = {
@@ -55,7 +53,6 @@ Keyboard = dict[str, list[Stroke]]  # by kind: down, up, both
 class Corpus:
     voices: list[Voice]
     music: list[Voice]
-    beats: list[Voice]
     keyboards: list[Keyboard]
     rooms: list[Samples]
 
@@ -95,6 +92,9 @@ def join_clips(source: str, paths: Iterable[Path], seconds: float) -> list[Voice
 
 
 def debian_voices() -> list[Voice]:
+    for folder in (STAMPS, TUBERLING, FILLETS / "music", FILLETS / "sound", HEDGEWARS):
+        if not folder.is_dir():
+            raise FileNotFoundError(f"{folder} is missing: docs/model.md names the packages")
     speakers = defaultdict(list)
     for path in sorted(STAMPS.rglob("*_desc_*.ogg")):
         speakers["stamps-" + path.stem.split("_desc_")[1]].append(path)
@@ -116,13 +116,6 @@ def debian_music() -> list[Voice]:
     return [piece for path in paths for piece in join_clips("music", [path], 1)]
 
 
-def debian_beats() -> list[Voice]:
-    paths = sorted(
-        [*SONIC_PI.glob("loop_*.flac"), *LMMS.glob("beats/*"), *LMMS.glob("bassloops/*")]
-    )
-    return [make_voice("music", *read_mono(path)) for path in paths]
-
-
 def read_keyboard(path: Path) -> Keyboard:
     audio, _ = read_mono(path)
     keyboard = defaultdict(list)
@@ -136,10 +129,6 @@ def read_keyboard(path: Path) -> Keyboard:
 
 def read_corpus(folder: Path) -> Corpus:
     """`folder` holds speech/SOURCE-*, strokes/*.flac with their indexes, and rooms/*.flac."""
-    fillets = FILLETS / "music", FILLETS / "sound"
-    for needed in (STAMPS, TUBERLING, *fillets, HEDGEWARS, SONIC_PI, LMMS):
-        if not needed.is_dir():
-            raise FileNotFoundError(f"{needed} is missing: docs/model.md names the packages")
     speech = sorted(folder.glob("speech/*"))
     keyboards = [read_keyboard(path) for path in sorted(folder.glob("strokes/*.flac"))]
     rooms = [read_mono(path)[0] for path in sorted(folder.glob("rooms/*.flac"))]
@@ -153,4 +142,4 @@ def read_corpus(folder: Path) -> Corpus:
         totals[voice.source] += voice.weight
     for voice in voices:
         voice.weight *= SHARES.get(voice.source, OTHER_SHARE) / totals[voice.source]
-    return Corpus(voices, debian_music(), debian_beats(), keyboards, rooms)
+    return Corpus(voices, debian_music(), keyboards, rooms)

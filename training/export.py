@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from training.batches import to_batch
 from training.examples import describe
 from training.loss import filtered
-from training.model import Network, Residual
+from training.model import Network
 
 ROOT = Path(__file__).parents[1]
 WEIGHTS = ROOT / "dsp/mask/weights.bin"
@@ -28,8 +28,6 @@ def packed(matrix: Tensor, bias: Tensor) -> bytes:
 
 
 def layer_bytes(network: Network, name: str, layer: nn.Module) -> bytes:
-    if isinstance(layer, Residual):
-        return b"".join(layer_bytes(network, name, each) for each in layer)
     if isinstance(layer, nn.LSTM):
         matrix = torch.cat([layer.weight_ih_l0, layer.weight_hh_l0], 1)
         return packed(matrix, layer.bias_ih_l0 + layer.bias_hh_l0)

@@ -26,7 +26,7 @@ WEIGHTS = {
     "loudness": 3.2,
     "treble": 0.1,
     "level": 0.6,
-    "leak": 8.0,
+    "leak": 5.0,
     "presence": 0.3,
 }
 

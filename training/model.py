@@ -34,18 +34,6 @@ class Across(nn.Conv2d):
         return super().forward(x[None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1).squeeze(0)
 
 
-class Residual(nn.ModuleList):
-    """Convolutions that each add to what they are given."""
-
-    def __init__(self, width: int, depth: int) -> None:
-        super().__init__(Across(width, width) for _ in range(depth))
-
-    def forward(self, x: Tensor) -> Tensor:
-        for layer in self:
-            x = x + relu(layer(x))
-        return x
-
-
 class Network(nn.Module):
     """The layers are exported in the order in which they are made here."""
 
@@ -57,18 +45,18 @@ class Network(nn.Module):
 
         self.embed = Across(BAND_FEATURES, BAND_WIDTH, bias=False)
         self.embed_bias = nn.Parameter(torch.zeros(BANDS, BAND_WIDTH))
-        self.sharpen = Residual(BAND_WIDTH, 1)
         self.gather = nn.Linear(group_of_bands, GROUP_WIDTH, bias=False)
         self.gather_bias = nn.Parameter(torch.zeros(GROUPS, GROUP_WIDTH))
-        self.mix_early = Residual(GROUP_WIDTH, 3)
+        self.mix_first = Across(GROUP_WIDTH, GROUP_WIDTH)
+        self.mix_second = Across(GROUP_WIDTH, GROUP_WIDTH)
         self.summarise = nn.Linear(2 * GROUP_WIDTH, SUMMARY_WIDTH)
         self.whole = nn.LSTM(summary, WHOLE_MEMORY)
         self.advise = nn.Linear(WHOLE_MEMORY, sum(self.advice))
         self.group = nn.LSTM(GROUP_WIDTH + CONTEXT_WIDTH, GROUP_MEMORY)
         self.recall = Across(GROUP_MEMORY, GROUP_WIDTH)
-        self.mix_late = Residual(GROUP_WIDTH, 2)
+        self.mix_last = Across(GROUP_WIDTH, GROUP_WIDTH)
         self.scatter = nn.Linear(GROUP_WIDTH, group_of_bands)
-        self.refine = Residual(BAND_WIDTH, 2)
+        self.refine = Across(BAND_WIDTH, BAND_WIDTH)
         self.decide = nn.Linear(2 * BAND_WIDTH, 2 * VERDICTS)
 
         # It starts out keeping most of the frame and little of its neighbours, and remembering.
@@ -85,9 +73,9 @@ class Network(nn.Module):
         time, examples = bands.shape[:2]
         frames = time * examples
         fine = relu(self.embed(bands.flatten(0, 1)) + self.embed_bias.to(bands.dtype))
-        fine = self.sharpen(fine)
         groups = relu(self.gather(fine.view(frames, GROUPS, -1)) + self.gather_bias.to(bands.dtype))
-        groups = self.mix_early(groups)
+        groups = groups + relu(self.mix_first(groups))
+        groups = groups + relu(self.mix_second(groups))
 
         summary = relu(self.summarise(groups.view(frames, GROUPS // 2, -1)))
         seen = [x.reshape(time, examples, -1) for x in (summary, frame, fine[:, :BASS_HEARD])]
@@ -97,10 +85,10 @@ class Network(nn.Module):
         seen = [x.reshape(time, examples * GROUPS, -1) for x in (groups, context)]
         memory, group_state = self.group(torch.cat(seen, 2), tuple(state[2:]))
         groups = groups + relu(self.recall(memory.view(frames, GROUPS, -1)))
-        groups = self.mix_late(groups)
+        groups = groups + relu(self.mix_last(groups))
 
         fine = fine + pad(bass.reshape(frames, BASS_TOLD, -1), (0, 0, 0, BANDS - BASS_TOLD))
         fine = relu(fine + self.scatter(groups).view(frames, BANDS, -1))
-        fine = self.refine(fine)
+        fine = fine + relu(self.refine(fine))
         verdicts = self.decide(fine.view(frames, BANDS // 2, -1)).view(time, examples, BANDS, -1)
         return verdicts, presence[..., 0], [*whole_state, *group_state]

@@ -86,12 +86,12 @@ class Mixer:
         wanted = self.rolled(self.tones.draw(), tone_db)
         if chance(0.4):
             wanted += self.rolled(self.rumbles.draw(), self.rng.uniform(-40, -10))
-        speaks, musical = chance(0.88), chance(0.08)
+        speaks, musical = chance(0.91), chance(0.06)
         if speaks:
             wanted += self.with_a_pause((self.pieces if musical else self.voices).draw())
 
         typing = self.typings.draw()
-        types = not speaks or chance(0.2 if musical else 0.88)
+        types = not speaks or chance(0.35 if musical else 0.88)
         has_key_times = chance(0.78 if types else 0.45)
         heard = wanted
         if types:

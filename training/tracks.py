@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from dsp_binding import Samples
-from numpy.linalg import norm
 from numpy.typing import NDArray
 from scipy import fft
-from scipy.signal import butter, fftconvolve, sosfilt
+from scipy.signal import butter, sosfilt
 
 from training.corpus import Corpus, Keyboard, Stroke, Voice
 from training.tunes import TUNE_RATE, plucked_tune
@@ -35,11 +34,6 @@ def decibels(gain: float) -> float:
 def unit_power(samples: Samples) -> Samples:
     scaled: Samples = samples / np.float32(np.sqrt(np.dot(samples, samples) / len(samples)) + 1e-9)
     return scaled
-
-
-def typical_peak(keyboard: Keyboard) -> float:
-    presses = keyboard["both" if "both" in keyboard else "down"]
-    return float(np.median([np.abs(stroke.samples).max() for stroke in presses[:9]]))
 
 
 class Studio:
@@ -91,12 +85,6 @@ class Studio:
         )
 
     def music(self) -> Samples:
-        if not self.chance(0.35):
-            return self.melody()
-        beat = self.vary(self.corpus.beats[self.rng.integers(len(self.corpus.beats))])
-        return unit_power(beat + self.melody() * decibels(self.rng.uniform(-35, 3)))
-
-    def melody(self) -> Samples:
         if self.chance(0.4):
             return self.vary(Voice("music", plucked_tune(self.rng), TUNE_RATE, 1))
         return self.vary(self.corpus.music[self.rng.integers(len(self.corpus.music))])
@@ -200,42 +188,9 @@ class Studio:
             return self.invented_keyboard()
         return self.corpus.keyboards[self.rng.choice(len(self.keyboard_odds), p=self.keyboard_odds)]
 
-    def boom(self) -> Samples:
-        """The response of a hollow case or desk, which swells and dies away like a short vowel."""
-        time = np.arange(RATE // 3) / RATE
-        hertz, width = self.log_uniform(120, 900), self.rng.uniform(1.1, 2)
-        band = butter(1, (hertz / width, hertz * width), "bandpass", fs=RATE, output="sos")
-        swell = 1 - np.exp(-time / self.log_uniform(0.002, 0.03))
-        decay = np.exp(-time / self.log_uniform(0.02, 0.09))
-        noise = sosfilt(np.vstack([band, band]), self.rng.standard_normal(len(time)))
-        return np.asarray(swell * decay * noise, np.float32)
-
-    def big_key(self, keyboard: Keyboard) -> Keyboard:
-        """A space bar: louder and deeper than its neighbours, and often unlike them."""
-        model = self.keyboard() if self.chance(0.5) else keyboard
-        speed = self.log_uniform(0.4, 1)
-        gain = decibels(self.rng.uniform(-2, 7)) * typical_peak(keyboard) / typical_peak(model)
-
-        boom = self.boom() if self.chance(0.6) else None
-
-        def slowed(stroke: Stroke) -> Stroke:
-            places = np.arange(STROKE_LEAD * (1 - speed), len(stroke.samples), speed)
-            samples = gain * np.interp(places, np.arange(len(stroke.samples)), stroke.samples)
-            if boom is not None:
-                echo = fftconvolve(samples, boom)
-                echo *= decibels(self.rng.uniform(-12, 8)) * norm(samples) / norm(echo)
-                samples = echo + np.pad(samples, (0, len(boom) - 1))
-            return Stroke(samples.astype(np.float32), stroke.release and stroke.release / speed)
-
-        return {
-            kind: [slowed(takes[i]) for i in self.rng.integers(len(takes), size=2)]
-            for kind, takes in model.items()
-        }
-
     def typing(self) -> Typing:
         keyboard, length = self.keyboard(), self.stretched_length(RATE, 0.17)
-        big_key, big_share = self.big_key(keyboard), self.rng.choice([0, 0.05, 0.15])
-        sound = np.zeros(length + 2 * RATE, np.float32)
+        sound = np.zeros(length + RATE, np.float32)
         strokes, unevenness = [], self.rng.uniform(1.5, 5)
         # Some are damped, and some lose their release, like keyboards that are not in the corpus.
         damping = self.log_uniform(0.015, 0.2) if self.chance(0.2) else np.inf
@@ -243,8 +198,8 @@ class Studio:
         after_sounds = self.after_sounds() if self.chance(0.4) else []
         after_share, after_level = self.rng.choice([0.25, 1]), self.log_uniform(0.003, 0.08)
 
-        def play(key: Keyboard, kind: str, time: float, gain: float) -> float | None:
-            stroke = key[kind][self.rng.integers(len(key[kind]))]
+        def play(kind: str, time: float, gain: float) -> float | None:
+            stroke = keyboard[kind][self.rng.integers(len(keyboard[kind]))]
             samples = stroke.samples[: len(envelope)]
             start = int(time * RATE) - STROKE_LEAD
             sound[start : start + len(samples)] += gain * samples * envelope[: len(samples)]
@@ -257,10 +212,9 @@ class Studio:
         for press in self.press_times(length / RATE):
             gain = decibels(self.rng.normal(0, unevenness)) * self.rng.choice([-1, 1])
             hold = float(np.clip(self.rng.lognormal(np.log(0.095), 0.25), 0.04, 0.3))
-            key = big_key if self.chance(big_share) else keyboard
-            hold = play(key, "both" if "both" in key else "down", press, gain) or hold
-            if "up" in key:
-                play(key, "up", press + hold, gain * decibels(self.rng.normal(0, 2)))
+            hold = play("both" if "both" in keyboard else "down", press, gain) or hold
+            if "up" in keyboard:
+                play("up", press + hold, gain * decibels(self.rng.normal(0, 2)))
             strokes += [(press, True), (press + hold, False)]
 
         spectrum = self.spectrum_of(sound[:length])

@@ -73,7 +73,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a folder with speech/, strokes/ and rooms/")
     parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("--steps", type=int, default=82000)
+    parser.add_argument("--steps", type=int, default=41000)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     torch.set_num_threads(1)

@@ -47,17 +47,17 @@ _Static_assert(GROUPS *FLOATS_IN(struct group_input) <= DENSE_MOST_INPUTS, "the 
 /* The layout of weights.bin, in little-endian words. */
 struct weights {
     DENSE_WEIGHTS(TAPS *BAND_FEATURES, BAND_WIDTH, MASK_BANDS) embed;
-    DENSE_WEIGHTS(TAPS *BAND_WIDTH, BAND_WIDTH, 1) sharpen;
     DENSE_WEIGHTS(GROUP_OF_BANDS, GROUP_WIDTH, GROUPS) gather;
-    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_early[3];
+    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_first;
+    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_second;
     DENSE_WEIGHTS(2 * GROUP_WIDTH, SUMMARY_WIDTH, 1) summarise;
     DENSE_WEIGHTS(FLOATS_IN(struct whole_input), GATES *WHOLE_MEMORY, 1) whole;
     DENSE_WEIGHTS(WHOLE_MEMORY, FLOATS_IN(struct advice), 1) advise;
     DENSE_WEIGHTS(FLOATS_IN(struct group_input), GATES *GROUP_MEMORY, 1) group;
     DENSE_WEIGHTS(TAPS *GROUP_MEMORY, GROUP_WIDTH, 1) recall;
-    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_late[2];
+    DENSE_WEIGHTS(TAPS *GROUP_WIDTH, GROUP_WIDTH, 1) mix_last;
     DENSE_WEIGHTS(GROUP_WIDTH, GROUP_OF_BANDS, 1) scatter;
-    DENSE_WEIGHTS(TAPS *BAND_WIDTH, BAND_WIDTH, 1) refine[2];
+    DENSE_WEIGHTS(TAPS *BAND_WIDTH, BAND_WIDTH, 1) refine;
     DENSE_WEIGHTS(2 * BAND_WIDTH, 2 * BAND_VERDICTS, 1) decide;
 };
 
@@ -131,12 +131,7 @@ static void project(struct network *network, const struct dense *layer, const vo
         &(struct dense_job){layer, input, rows, 1, activation, output, &network->ahead});
 }
 
-static void deepen_bands(struct network *network, const struct dense *layer)
-{
-    convolve(network, layer, network->fine, MASK_BANDS, ACTIVATION_ADD_RELU, network->fine);
-}
-
-static void deepen_groups(struct network *network, const struct dense *layer)
+static void mix_groups(struct network *network, const struct dense *layer)
 {
     convolve(network, layer, network->groups, GROUPS, ACTIVATION_ADD_RELU, network->groups);
 }
@@ -146,11 +141,10 @@ static void encode(struct network *network, const struct features *features)
     const struct weights *weights = &network->weights;
     convolve(network, DENSE(weights->embed), features->bands, MASK_BANDS, ACTIVATION_RELU,
              network->fine);
-    deepen_bands(network, DENSE(weights->sharpen));
     project(network, DENSE(weights->gather), network->fine, GROUPS, ACTIVATION_RELU,
             network->groups);
-    for (size_t i = 0; i < COUNT_OF(weights->mix_early); i++)
-        deepen_groups(network, DENSE(weights->mix_early[i]));
+    mix_groups(network, DENSE(weights->mix_first));
+    mix_groups(network, DENSE(weights->mix_second));
 }
 
 static void remember_whole(struct network *network, const struct frame_features *frame)
@@ -190,15 +184,14 @@ static void remember_groups(struct network *network)
 static void decode(struct network *network, struct verdict *verdict)
 {
     const struct weights *weights = &network->weights;
-    for (size_t i = 0; i < COUNT_OF(weights->mix_late); i++)
-        deepen_groups(network, DENSE(weights->mix_late[i]));
+    mix_groups(network, DENSE(weights->mix_last));
     for (size_t band = 0; band < BASS_TOLD; band++)
         for (size_t i = 0; i < BAND_WIDTH; i++)
             network->fine[band][i] += network->advice.bass[band][i];
     project(network, DENSE(weights->scatter), network->groups, GROUPS, ACTIVATION_RELU_SUM,
             network->fine);
-    for (size_t i = 0; i < COUNT_OF(weights->refine); i++)
-        deepen_bands(network, DENSE(weights->refine[i]));
+    convolve(network, DENSE(weights->refine), network->fine, MASK_BANDS, ACTIVATION_ADD_RELU,
+             network->fine);
     project(network, DENSE(weights->decide), network->fine, MASK_BANDS / 2, ACTIVATION_NONE,
             verdict->bands);
     verdict->presence = network->advice.presence[0];
@@ -208,7 +201,7 @@ void network_run(struct network *network, const struct features *features, struc
 {
     const struct weights *weights = &network->weights;
     network->ahead =
-        (struct read_ahead){(const char *)&weights->sharpen, (const char *)(weights + 1)};
+        (struct read_ahead){(const char *)&weights->gather, (const char *)(weights + 1)};
     encode(network, features);
     remember_whole(network, &features->frame);
     remember_groups(network);
