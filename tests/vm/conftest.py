@@ -53,4 +53,5 @@ def daemon(installed):
 def pytest_runtest_logreport(report):
     """Show a failure at once, because a run that hangs later never gets to its summary."""
     if report.failed:
-        print(f"\n{report.longreprtext}")
+        print(f"\n{report.longreprtext}\nSources: {sound.sources()}")
+        print(guest.attempt("journalctl --lines 30 --output short-monotonic").stdout)
