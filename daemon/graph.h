@@ -73,6 +73,8 @@ void graph_sync(struct graph *graph);
 
 struct graph_node *graph_find_node(const struct graph *graph, uint32_t id);
 struct graph_node *graph_clean_mic(const struct graph *graph);
+/* Also if the session manager has since renamed it. */
+bool graph_is_named(const struct graph_node *node, const char *name);
 /* By node name, or else by description. Never Clean Mic. */
 struct graph_node *graph_find_source(const struct graph *graph, const char *name);
 /* The id of a node's port at `position`, counted from 0, or SPA_ID_INVALID. */

@@ -21,19 +21,36 @@ struct graph_node *graph_clean_mic(const struct graph *graph)
     return NULL;
 }
 
+/* WirePlumber may append ".2" or more to a sound card's node that returns quickly, as at a switch
+ * of users. A second card of the same model differs earlier in the name. */
+static size_t length_without_counter(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    uint32_t counter = 0;
+    bool has_counter =
+        spa_strstartswith(name, "alsa_input.") && spa_atou32(dot + 1, &counter, 10) && counter >= 2;
+    return has_counter ? (size_t)(dot - name) : strlen(name);
+}
+
+bool graph_is_named(const struct graph_node *node, const char *name)
+{
+    size_t length = length_without_counter(name);
+    return length == length_without_counter(node->name) && strncmp(node->name, name, length) == 0;
+}
+
 struct graph_node *graph_find_source(const struct graph *graph, const char *name)
 {
-    struct graph_node *described = NULL;
+    struct graph_node *similar = NULL;
     struct graph_node *node = NULL;
     spa_list_for_each (node, &graph->nodes, list) {
         if (node->kind != NODE_SOURCE || !node->is_known || !name[0])
             continue;
         if (spa_streq(node->name, name))
             return node;
-        if (!described && strcasecmp(node->description, name) == 0)
-            described = node;
+        if (!similar && (graph_is_named(node, name) || strcasecmp(node->description, name) == 0))
+            similar = node;
     }
-    return described;
+    return similar;
 }
 
 uint32_t graph_find_port(const struct graph *graph, uint32_t node_id, enum pw_direction direction,

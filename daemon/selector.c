@@ -116,7 +116,7 @@ struct selection selector_choose(struct selector *selector, const struct graph *
     if (selection.outcome == SELECTION_MADE) {
         const struct graph_node *source = selection.source;
         int64_t restored_ns = source->appeared_ns + MUTE_RESTORE_NS;
-        if (!source->muted && spa_streq(source->name, selector->muted_microphone.value) &&
+        if (!source->muted && graph_is_named(source, selector->muted_microphone.value) &&
             monotonic_ns() < restored_ns)
             selection = (struct selection){.outcome = SELECTION_HELD, .ask_again_ns = restored_ns};
         else

@@ -90,6 +90,24 @@ def test_scenario_15_a_named_source_is_the_only_one_opened(box, unstarted):
             box.remove_microphone(OTHER)
 
 
+@pytest.mark.parametrize(
+    ("named", "present", "is_same"),
+    [
+        ("alsa_input.usb-Mic.analog-stereo", "alsa_input.usb-Mic.analog-stereo.2", True),
+        ("alsa_input.usb-Mic.analog-stereo.2", "alsa_input.usb-Mic.analog-stereo", True),
+        ("alsa_input.usb-Mic.analog-stereo", "alsa_input.usb-Mic.2.analog-stereo", False),
+        ("line", "line.2", False),
+    ],
+)
+def test_scenario_15_a_renamed_source_is_still_the_named_one(
+    box, unstarted, named, present, is_same
+):
+    box.add_microphone(present, priority=1, properties={"node.description": "Desk"})
+    unstarted.configure(f'microphone = "{named}"')
+    unstarted.start()
+    unstarted.wait_for(SessionManager=True, Microphone=present if is_same else "")
+
+
 def test_scenario_15_a_named_filter_works_while_clean_mic_is_the_default(box, daemon):
     make_default(box, CLEAN_MIC)
     add_filter(box, "echo_canceller")
