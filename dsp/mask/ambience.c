@@ -34,7 +34,6 @@ void ambience_init(struct ambience *ambience)
     set_all(ambience->span_peaks, PEAK_SPANS, -BEYOND_ANY_LEVEL);
     set_all(ambience->floor, MASK_BANDS, BEYOND_ANY_LEVEL);
     set_all((float *)ambience->span_floors, FLOOR_SPANS * MASK_BANDS, BEYOND_ANY_LEVEL);
-    set_all(ambience->silence, MASK_BANDS, fast_log2(STFT_LEAST_POWER));
 }
 
 SIMD_CLONES static float loudness_of(const float *levels)
@@ -110,14 +109,17 @@ void ambience_update(struct ambience *ambience, const float levels[MASK_BANDS],
     follow_lull(ambience);
 }
 
-const float *ambience_floor(const struct ambience *ambience)
+void ambience_floor(const struct ambience *ambience, float levels[MASK_BANDS])
 {
-    return ambience->hush > 0 ? ambience->silence : ambience->floor;
+    if (ambience->hush > 0)
+        set_all(levels, MASK_BANDS, fast_log2(STFT_LEAST_POWER));
+    else
+        memcpy(levels, ambience->floor, sizeof ambience->floor);
 }
 
 void ambience_room_tone(const struct ambience *ambience, float levels[MASK_BANDS])
 {
-    const float *floor = ambience_floor(ambience);
+    ambience_floor(ambience, levels);
     for (size_t band = 0; band < MASK_BANDS; band++)
-        levels[band] = lesser(ambience->lull[band], floor[band] + LULL_MOST_OVER_FLOOR);
+        levels[band] = lesser(ambience->lull[band], levels[band] + LULL_MOST_OVER_FLOOR);
 }

@@ -34,12 +34,11 @@ struct ambience {
     uint64_t lull_heard; /* on the floor's clock */
 
     unsigned hush; /* for how many more updates digital silence counts as the room tone */
-    float silence[MASK_BANDS];
 };
 
 void ambience_init(struct ambience *ambience);
 void ambience_update(struct ambience *ambience, const float levels[MASK_BANDS],
                      enum ambience_cover cover);
-const float *ambience_floor(const struct ambience *ambience);
+void ambience_floor(const struct ambience *ambience, float levels[MASK_BANDS]);
 /* The mean level of what would be heard with no voice and no typing. */
 void ambience_room_tone(const struct ambience *ambience, float levels[MASK_BANDS]);

@@ -111,7 +111,8 @@ SIMD_CLONES static void describe_levels(float (*restrict rows)[MASK_BANDS],
                                         const struct frame_summary *const *context)
 {
     const float peak = extractor->ambience.peak;
-    const float *room_tone = ambience_floor(&extractor->ambience);
+    float room_tone[MASK_BANDS];
+    ambience_floor(&extractor->ambience, room_tone);
     const float least = peak - AUDIBLE_RANGE;
     const float *const others[] = {context[0]->levels, context[1]->levels, context[3]->levels,
                                    context[4]->levels, room_tone,          extractor->usual_stroke};
