@@ -9,11 +9,21 @@
 #define MAX_WAKE_UP_SKEW_NS (NS_PER_SECOND / 2)
 #define MAX_CAPTURE_DELAY_SECONDS 2.0
 
-int64_t monotonic_ns(void)
+static int64_t read_ns(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return SPA_TIMESPEC_TO_NSEC(&now);
+}
+
+int64_t monotonic_ns(void)
+{
+    return read_ns(CLOCK_MONOTONIC);
+}
+
+int64_t boot_ns(void)
+{
+    return read_ns(CLOCK_BOOTTIME);
 }
 
 static int64_t before_wake_up(int64_t wake_up_ns, double seconds)

@@ -18,6 +18,7 @@ struct sample_clock {
 };
 
 int64_t monotonic_ns(void);
+int64_t boot_ns(void); /* goes on through a suspend */
 
 /* When the first sample of the block just dequeued was captured. Call it from the stream's
  * process(). `position` is the SPA_IO_Position area from io_changed(), or NULL. `source_id` is the

@@ -23,26 +23,23 @@ struct filter {
     _Atomic float upstream_quanta, upstream_frames, upstream_seconds;
     atomic_bool resumes;
 
-    /* The realtime thread's own. */
-    uint32_t clock_id;
-    uint64_t expected_position;
+    struct spa_io_clock last_cycle; /* the realtime thread's own */
 };
 
-static int64_t boot_ns(void)
+/* A sound card that overruns leaves no gap in the position, only in the time. */
+static uint64_t cycles_between(const struct spa_io_clock *last, const struct spa_io_clock *now)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    return SPA_TIMESPEC_TO_NSEC(&now);
+    uint64_t frames = now->position > last->position ? now->position - last->position : 0;
+    if (now->duration == last->duration && now->nsec > last->nsec)
+        frames = SPA_MAX(frames, (now->nsec - last->nsec) * now->rate.denom / NS_PER_SECOND);
+    return frames > last->duration ? (frames - last->duration) / now->duration : 0;
 }
 
 static void count_missed_cycles(struct filter *filter, const struct spa_io_clock *clock)
 {
-    bool continues = !atomic_exchange(&filter->resumes, false) && clock->id == filter->clock_id;
-    if (continues && clock->position > filter->expected_position)
-        filter->engine->counters.missed_cycles +=
-            (clock->position - filter->expected_position) / clock->duration;
-    filter->clock_id = clock->id;
-    filter->expected_position = clock->position + clock->duration;
+    if (!atomic_exchange(&filter->resumes, false) && clock->id == filter->last_cycle.id)
+        filter->engine->counters.missed_cycles += cycles_between(&filter->last_cycle, clock);
+    filter->last_cycle = *clock;
 }
 
 static void on_process(void *data, struct spa_io_position *position)

@@ -1,6 +1,7 @@
 """The whole chain: ALSA and evdev in, an ordinary user's daemon, a recording out."""
 
 import os
+import time
 import wave
 from pathlib import Path
 
@@ -106,6 +107,15 @@ def test_the_audio_thread_has_realtime_priority_and_doctor_is_content(call):
     assert policies.pop(pid) == os.SCHED_OTHER
     assert {os.SCHED_RR, os.SCHED_FIFO} & set(policies.values())
     run("cleanmic doctor", "alice")
+
+
+def test_an_overrun_of_the_sound_card_counts_as_missed_cycles(call):
+    call.wait(1)
+    before = status()["MissedCycles"]
+    with guest.frozen(guest.main_pid("pipewire", "alice")):
+        time.sleep(3)
+    # The guest's cycles last at most 2048 frames.
+    guest.wait_until(lambda: status()["MissedCycles"] > before + 2 * RATE / 2048, "the count")
 
 
 def test_without_a_recorder_everything_rests(keyboard):
