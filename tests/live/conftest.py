@@ -36,3 +36,12 @@ def other(box):
     box.add_microphone(OTHER, priority=1500)
     hum(box, FAKE_MIC, FIRST)
     hum(box, OTHER, SECOND)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """A fault that shows once in a hundred runs must be understood from that one."""
+    report = (yield).get_result()
+    box = getattr(item, "funcargs", {}).get("box")
+    if report.failed and box and box.folder.exists():
+        report.sections.append(("the sandbox", box.describe()))

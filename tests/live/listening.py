@@ -43,7 +43,12 @@ def decibels(samples):
 
 
 def wait_to_hear(recorder, level):
-    wait_until(lambda: np.all(recorder.listen(RATE // 10) == level), f"the level {level}")
+    try:
+        wait_until(lambda: np.all(recorder.listen(RATE // 10) == level))
+    except TimeoutError:
+        heard = np.unique(recorder.samples()[-RATE:])
+        links = recorder.box.run("pw-link", "--links")
+        raise TimeoutError(f"wanted {level}, heard {heard}\n{links}") from None
 
 
 def stays_at(recorder, level, seconds=0.5):

@@ -139,6 +139,7 @@ class Recorder:
     def __init__(
         self, box: Sandbox, source: str | None = CLEAN_MIC, program: str = "pw-record"
     ) -> None:
+        self.box = box
         self.name = f"recorder{next(_numbers)}"
         self._path = box.folder / f"{self.name}.f32"
         if program == "parec":

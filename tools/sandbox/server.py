@@ -36,6 +36,7 @@ _NO_HARDWARE = {
 # What PipeWire 0.3 and 1.4 log when a cycle is not finished in time, at most once in this long.
 _DROPOUT = re.compile(r"client too slow|xrun", re.IGNORECASE)
 DROPOUT_BLIND_SECONDS = 2.0
+_LOG_LINES_SHOWN = 25
 _INHERITED = ("PATH", "LANG", "ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS")
 
 T = TypeVar("T")
@@ -147,6 +148,16 @@ class Sandbox:
 
     def log(self, program: str) -> str:
         return (self.folder / f"{program}.log").read_text(errors="replace")
+
+    def describe(self) -> str:
+        """The graph's links and defaults, and the end of each log."""
+        parts = [
+            self.run("timeout", 5, *command, check=False)
+            for command in (("pw-link", "--links"), ("pw-metadata",))
+        ]
+        for path in sorted(self.folder.glob("*.log")):
+            parts += [f"{path.name}:", *self.log(path.stem).splitlines()[-_LOG_LINES_SHOWN:]]
+        return "\n".join(parts)
 
     def dropouts(self) -> int:
         """A count that rises whenever the machine has not kept up with the sound."""
