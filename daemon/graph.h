@@ -26,6 +26,7 @@ struct graph_node {
     bool switches_headset; /* recording from it puts a Bluetooth headset in call mode */
     bool hears_clean_mic;  /* as of the last graph_trace_clean_mic() */
     bool was_unpinned;     /* the session manager has made this recorder follow the default */
+    bool was_ever_unpinned;
     int64_t appeared_ns;
     int64_t unmuted_ns; /* or 0 */
     int64_t left_ns;    /* when an earlier daemon took Clean Mic from this recorder, or 0 */
@@ -59,6 +60,8 @@ struct graph {
     struct pw_registry *registry;
     struct pw_metadata *defaults; /* NULL without a session manager */
     uint32_t defaults_id;
+    int64_t reread_ns; /* or 0 */
+    bool rereads_twice, is_rereading;
     int awaited_sync;
     struct spa_hook core_listener, registry_listener, defaults_listener;
     struct callback changed;

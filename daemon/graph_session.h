@@ -8,6 +8,12 @@
 void graph_bind_session(struct graph *graph, uint32_t id);
 void graph_unbind_session(struct graph *graph);
 
+/* While one client binds the metadata, PipeWire tells no other of changes to it. So after each new
+ * client we read it again. The second call does that once it is due, and returns when it next will
+ * be, or 0. */
+void graph_doubt_session(struct graph *graph);
+int64_t graph_reread_session(struct graph *graph);
+
 /* Requests to the session manager, which must be there. */
 void graph_make_clean_mic_default(struct graph *graph);
 /* Sets `left_ns`, for as long as the stream and the session manager last. */

@@ -190,6 +190,7 @@ struct route router_update(struct router *router, const struct settings *setting
         return (struct route){0};
     router->wake_up_ns = 0;
     timer_stop(&router->wake_up);
+    wake_up_by(router, graph_reread_session(graph));
     graph_trace_clean_mic(graph);
     struct route route = {
         .graph = graph,

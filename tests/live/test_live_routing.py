@@ -1,5 +1,6 @@
 """Which microphone is captured, and when."""
 
+import signal
 import time
 from pathlib import Path
 
@@ -171,6 +172,19 @@ def test_scenario_17_the_call_follows_a_replug_or_a_new_choice(box, daemon, othe
         daemon.call("SetMicrophone", "")
         wait_to_hear(recorder, SECOND)
         assert [n["info"]["props"]["object.serial"] for n in box.nodes(CLEAN_MIC)] == [serial]
+
+
+def test_scenario_17_a_new_choice_is_followed_though_pipewire_does_not_announce_it(
+    box, daemon, other
+):
+    """A client that dies while it binds the metadata holds back the announcements for good."""
+    box.halt(box.servers["wireplumber"])
+    box.run("timeout", "--signal=KILL", 1, "pw-metadata", check=False)
+    box.run("pw-link", "--links")  # so that PipeWire has seen it go
+    box.servers["wireplumber"].send_signal(signal.SIGCONT)
+    for microphone in OTHER, FAKE_MIC:
+        make_default(box, microphone)
+        daemon.wait_for(Microphone=microphone)
 
 
 @pytest.mark.parametrize("program", ["pw-record", "parec"])
