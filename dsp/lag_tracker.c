@@ -27,7 +27,6 @@ static const float jitter[2 * JITTER_TICKS + 1] = {0.03F, 0.07F, 0.12F, 0.18F, 0
                                                    0.18F, 0.12F, 0.07F, 0.03F};
 /* A peak is known to be one once this many more ticks are in. */
 #define PEAK_TICKS 2
-#define MUTED_TICKS 200
 #define SURE_PROBABILITY 0.9F
 
 static float prior(int index)
@@ -53,6 +52,7 @@ void lag_tracker_restart(struct lag_tracker *tracker, struct stft_shape shape)
 {
     tracker->open_count = 0;
     tracker->next_event = 0;
+    tracker->last_closed = -1;
     onset_meter_init(&tracker->onsets, shape);
 }
 
@@ -70,11 +70,12 @@ static float click_at(const struct onset_meter *onsets, int64_t tick)
 }
 
 /* How much likelier the sound around `tick` is if a stroke began there than if none did. */
-static float likelihood_ratio(const struct onset_meter *onsets, int64_t tick, bool down)
+static float likelihood_ratio(const struct lag_tracker *tracker, int64_t tick, bool down)
 {
-    /* Typing into a muted microphone must not pass for keys that make no sound. */
-    if (onset_is_silent(onsets, tick - JITTER_TICKS) &&
-        onset_is_silent(onsets, tick + JITTER_TICKS))
+    const struct onset_meter *onsets = &tracker->onsets;
+    const bool is_gated = onset_is_silent(onsets, tick - JITTER_TICKS) &&
+                          onset_is_silent(onsets, tick + JITTER_TICKS);
+    if (is_gated || lag_tracker_seems_muted(tracker))
         return 1;
     float clicks = 0;
     for (int offset = -JITTER_TICKS; offset <= JITTER_TICKS; offset++)
@@ -110,7 +111,7 @@ static void open_new_events(struct lag_tracker *tracker, const struct key_timeli
             continue;
         tracker->open[tracker->open_count++] =
             (struct open_event){.tick = tick, .down = event.down};
-        if (tracker->onsets.silent_ticks < MUTED_TICKS)
+        if (!lag_tracker_seems_muted(tracker))
             allow_for_change(tracker);
     }
 }
@@ -124,9 +125,11 @@ static void weigh_open_events(struct lag_tracker *tracker)
         const int64_t first = event.tick + LAG_LEAST;
         for (; event.weighed < LAG_COUNT && first + event.weighed < settled; event.weighed++)
             tracker->probability[event.weighed] *=
-                likelihood_ratio(&tracker->onsets, first + event.weighed, event.down);
+                likelihood_ratio(tracker, first + event.weighed, event.down);
         if (first + LAG_COUNT + LAG_EXPECTED_TICKS > tracker->onsets.ticks)
             tracker->open[still_open++] = event;
+        else
+            tracker->last_closed = first;
     }
     tracker->open_count = still_open;
 }

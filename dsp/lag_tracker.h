@@ -32,6 +32,7 @@ struct lag_tracker {
     struct open_event open[LAG_MOST_OPEN_EVENTS];
     size_t open_count;
     uint64_t next_event;
+    int64_t last_closed; /* the first tick at which the last closed event could have been heard */
     struct onset_meter onsets;
 };
 
@@ -46,6 +47,13 @@ void lag_tracker_update(struct lag_tracker *tracker, const float *samples,
  * It reaches up to LAG_EXPECTED_TICKS into the past. */
 void lag_tracker_expect(const struct lag_tracker *tracker, int64_t first, float *down, float *up,
                         size_t slots);
+
+/* A whole event has passed with no sound at all, and none has come since. A microphone's own
+ * switch may mute it to a faint hiss, and that must not pass for keys that make no sound. */
+static inline bool lag_tracker_seems_muted(const struct lag_tracker *tracker)
+{
+    return tracker->onsets.calm_since <= tracker->last_closed;
+}
 
 /* 0 until it is known. */
 int64_t lag_tracker_samples(const struct lag_tracker *tracker);

@@ -5,6 +5,7 @@
 /* Longer than a pitch period, so that the pulses of a voice do not count as rises. */
 #define BACKGROUND_TICKS 7
 #define DECIBELS_PER_OCTAVE 3.0103F
+#define LARGEST_CHANCE_RISE_DB 3.0F
 #define LARGEST_ENERGY 1e12F
 
 void onset_meter_init(struct onset_meter *meter, struct stft_shape shape)
@@ -42,6 +43,8 @@ void onset_meter_measure(struct onset_meter *meter, const float *samples)
             background = greater(background, meter->energy[onset_slot(tick - back)]);
         meter->energy[onset_slot(tick)] = energy;
         meter->rise_db[onset_slot(tick)] = DECIBELS_PER_OCTAVE * fast_log2(energy / background);
+        if (meter->rise_db[onset_slot(tick)] > LARGEST_CHANCE_RISE_DB)
+            meter->calm_since = meter->ticks;
         meter->silent_ticks = onset_is_silent(meter, tick) ? meter->silent_ticks + 1 : 0;
     }
 }

@@ -12,6 +12,7 @@ struct onset_meter {
     struct stft_shape shape;
     int64_t ticks;        /* measured so far */
     int64_t silent_ticks; /* how many of the newest were all digital silence */
+    int64_t calm_since;   /* the tick after the last rise that steady noise would not give */
     float energy[ONSET_HISTORY];
     float rise_db[ONSET_HISTORY]; /* over the ticks just before */
 };

@@ -107,7 +107,8 @@ static void repair_frame(struct remover *remover, const struct remover_input *in
     if (!stroke_window_update(&mask->window, input))
         return;
     /* Muted, the network would conclude that the keys make no sound. */
-    if (input->lag->onsets.silent_ticks >= (MASK_LOOKAHEAD + 2) * TICKS_PER_HOP)
+    if (lag_tracker_seems_muted(input->lag) ||
+        input->lag->onsets.silent_ticks >= (MASK_LOOKAHEAD + 2) * TICKS_PER_HOP)
         return;
 
     if (mask->next_unheard < input->frame)

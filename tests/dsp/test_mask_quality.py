@@ -174,10 +174,11 @@ def test_a_fan_that_starts_becomes_the_room_tone():
     check_room_tone(fan[span(11, 16)], Cleaner().clean(fan + typing, events)[span(11, 16)])
 
 
-def test_typing_while_muted_unlearns_nothing():
+@pytest.mark.parametrize("muted_dbfs", [-np.inf, -90])
+def test_typing_while_muted_unlearns_nothing(muted_dbfs):
     voice, typing, events = typed(26, lag=0.12)
     muted = voice + typing
-    muted[span(4, 24)] = 0
+    muted[span(4, 24)] = hiss(20, muted_dbfs)
     after = span(24, 26)
     unmuted = fall(voice, typing, Cleaner().clean(voice + typing, events), after)
     assert fall(voice, typing, Cleaner().clean(muted, events), after) > unmuted - 1
