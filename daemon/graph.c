@@ -20,7 +20,6 @@ static void on_sync_done(void *data, uint32_t id, int sequence)
     if (id != PW_ID_CORE || sequence != graph->awaited_sync)
         return;
     graph->settled = graph->is_mirrored = true;
-    graph->is_rereading = false;
     struct graph_node *node = NULL;
     spa_list_for_each (node, &graph->nodes, list)
         node->is_known = true;
@@ -173,8 +172,8 @@ static void on_global(void *data, uint32_t id, uint32_t permissions, const char 
     else if (spa_streq(type, PW_TYPE_INTERFACE_Metadata) && !graph->defaults &&
              spa_streq(spa_dict_lookup(properties, PW_KEY_METADATA_NAME), "default"))
         graph_bind_session(graph, id);
-    else if (spa_streq(type, PW_TYPE_INTERFACE_Client) && graph->defaults)
-        graph_doubt_session(graph);
+    else if (spa_streq(type, PW_TYPE_INTERFACE_Client))
+        graph->clients_seen++;
     else
         return;
     callback_run(graph->changed);

@@ -53,15 +53,14 @@ struct graph {
     struct spa_list nodes, ports, links;
     char default_source[SETTINGS_NAME_SIZE];    /* the one in effect */
     char configured_source[SETTINGS_NAME_SIZE]; /* the one that the user chose, present or not */
-    bool is_mirrored;                           /* it has been settled once */
-    bool settled;                               /* every question to the server is answered */
+    uint64_t clients_seen;
+    bool is_mirrored; /* it has been settled once */
+    bool settled;     /* every question to the server is answered */
 
     struct pw_core *core;
     struct pw_registry *registry;
     struct pw_metadata *defaults; /* NULL without a session manager */
     uint32_t defaults_id;
-    int64_t reread_ns; /* or 0 */
-    bool rereads_twice, is_rereading;
     int awaited_sync;
     struct spa_hook core_listener, registry_listener, defaults_listener;
     struct callback changed;

@@ -2,12 +2,10 @@
 
 #include <pipewire/extensions/metadata.h>
 
-#include "clock/sample_clock.h"
 #include "config/text.h"
 
 #define LEFT_KEY "cleanmic.left-ns"
 #define CONFIGURED_SOURCE_KEY "default.configured.audio.source"
-#define REREAD_DELAY_NS (NS_PER_SECOND / 3) /* for a new client to finish binding */
 
 /* The value is JSON, { "name": "NODE" }, or NULL. */
 static void read_node_name(char name[SETTINGS_NAME_SIZE], const char *value)
@@ -17,17 +15,15 @@ static void read_node_name(char name[SETTINGS_NAME_SIZE], const char *value)
     pw_properties_free(object);
 }
 
-static int on_default_changed(void *data, uint32_t subject, const char *key, const char *type,
-                              const char *value)
+void graph_learn_metadata(struct graph *graph, uint32_t subject, const char *key, const char *value,
+                          bool is_repeat)
 {
-    (void)type;
-    struct graph *graph = data;
     struct graph_node *node = graph_find_node(graph, subject);
-    if (node && spa_streq(key, LEFT_KEY))
+    if (node && spa_streq(key, LEFT_KEY) && !is_repeat)
         spa_atoi64(value, &node->left_ns, 10);
     if (node && node->kind == NODE_RECORDER && spa_streq(key, "target.node") &&
         spa_streq(value, "-1")) {
-        node->was_unpinned |= !graph->is_rereading || !node->was_ever_unpinned;
+        node->was_unpinned |= !is_repeat || !node->was_ever_unpinned;
         node->was_ever_unpinned = true;
     }
     bool is_global = subject == PW_ID_CORE;
@@ -36,6 +32,13 @@ static int on_default_changed(void *data, uint32_t subject, const char *key, con
     if (is_global && (!key || spa_streq(key, CONFIGURED_SOURCE_KEY)))
         read_node_name(graph->configured_source, value);
     callback_run(graph->changed);
+}
+
+static int on_default_changed(void *data, uint32_t subject, const char *key, const char *type,
+                              const char *value)
+{
+    (void)type;
+    graph_learn_metadata(data, subject, key, value, false);
     return 0;
 }
 
@@ -59,28 +62,6 @@ void graph_unbind_session(struct graph *graph)
     spa_hook_remove(&graph->defaults_listener);
     pw_proxy_destroy((struct pw_proxy *)graph->defaults);
     graph->defaults = NULL;
-}
-
-void graph_doubt_session(struct graph *graph)
-{
-    graph->rereads_twice = graph->reread_ns != 0;
-    if (!graph->reread_ns)
-        graph->reread_ns = monotonic_ns() + REREAD_DELAY_NS;
-}
-
-int64_t graph_reread_session(struct graph *graph)
-{
-    int64_t now_ns = monotonic_ns();
-    if (!graph->reread_ns || now_ns < graph->reread_ns)
-        return graph->reread_ns;
-    graph->reread_ns = graph->rereads_twice ? now_ns + REREAD_DELAY_NS : 0;
-    graph->rereads_twice = false;
-    if (graph->defaults) {
-        graph_unbind_session(graph);
-        graph_bind_session(graph, graph->defaults_id);
-        graph->is_rereading = true;
-    }
-    return graph->reread_ns;
 }
 
 void graph_make_clean_mic_default(struct graph *graph)

@@ -7,12 +7,9 @@
 /* For graph.c, as the metadata comes and goes. */
 void graph_bind_session(struct graph *graph, uint32_t id);
 void graph_unbind_session(struct graph *graph);
-
-/* While one client binds the metadata, PipeWire tells no other of changes to it. So after each new
- * client we read it again. The second call does that once it is due, and returns when it next will
- * be, or 0. */
-void graph_doubt_session(struct graph *graph);
-int64_t graph_reread_session(struct graph *graph);
+/* Takes in one entry. With `is_repeat`, it may be no news. */
+void graph_learn_metadata(struct graph *graph, uint32_t subject, const char *key, const char *value,
+                          bool is_repeat);
 
 /* Requests to the session manager, which must be there. */
 void graph_make_clean_mic_default(struct graph *graph);

@@ -4,6 +4,7 @@
 #include "daemon/headset.h"
 #include "daemon/links.h"
 #include "daemon/log.h"
+#include "daemon/rereader.h"
 #include "daemon/virtual_source.h"
 
 struct router {
@@ -11,6 +12,7 @@ struct router {
     struct filter *filter;
     struct engine *engine;
     struct selector *selector;
+    struct rereader rereader;
     struct links links;
     struct pw_proxy *bypass;
     struct headset_request headset;
@@ -32,7 +34,8 @@ struct router *router_create(struct pw_core *core, sd_event *loop, struct engine
     router->links = (struct links){.core = core, .changed = changed};
     router->graph = graph_create(core, changed);
     router->filter = filter_create(core, engine, changed);
-    if (timer_init(&router->wake_up, loop, changed) < 0 || !router->graph || !router->filter) {
+    if (timer_init(&router->wake_up, loop, changed) < 0 || !router->graph || !router->filter ||
+        !rereader_init(&router->rereader, router->graph)) {
         router_destroy(router);
         return NULL;
     }
@@ -49,6 +52,7 @@ void router_destroy(struct router *router)
         pw_proxy_destroy(router->bypass);
     virtual_source_finish(&router->clean_mic);
     filter_destroy(router->filter);
+    rereader_finish(&router->rereader);
     graph_destroy(router->graph);
     timer_finish(&router->wake_up);
     free(router);
@@ -190,7 +194,7 @@ struct route router_update(struct router *router, const struct settings *setting
         return (struct route){0};
     router->wake_up_ns = 0;
     timer_stop(&router->wake_up);
-    wake_up_by(router, graph_reread_session(graph));
+    wake_up_by(router, rereader_update(&router->rereader));
     graph_trace_clean_mic(graph);
     struct route route = {
         .graph = graph,
