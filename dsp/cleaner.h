@@ -72,6 +72,8 @@ struct cleaner_report {
     float lag_seconds; /* how long after its event a stroke is heard */
     enum cleaner_bone_state bone_state;
     float bone_offset_seconds; /* how far the sensor is behind the input */
+    bool bone_is_given_up;
+    int64_t bone_last_heard; /* the sample at which it last followed the voice, or 0 */
 };
 
 struct cleaner;

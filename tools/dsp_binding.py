@@ -56,6 +56,8 @@ class Report(ctypes.Structure):
         ("lag_seconds", ctypes.c_float),
         ("bone_state", ctypes.c_int),
         ("bone_offset_seconds", ctypes.c_float),
+        ("bone_is_given_up", ctypes.c_bool),
+        ("bone_last_heard", ctypes.c_int64),
     )
 
 

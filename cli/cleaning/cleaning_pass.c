@@ -13,7 +13,7 @@ struct run {
     struct cleaner *cleaner;
     size_t channels, delay;
     int64_t position; /* of the block, in the input and the silence that flushes it out */
-    size_t next_key_time;
+    size_t next_key_time, next_unworn;
     GArray *events;
     float bone[AUDIO_BLOCK_FRAMES];
     float samples[AUDIO_BLOCK_SAMPLES];
@@ -66,8 +66,18 @@ static void take_out_bone_channel(struct run *run, double *exact, size_t frames)
     }
 }
 
-/* Fills a whole block, with silence after the end. Sets `bone` to NULL once the sensor's file has
- * run out. */
+static bool sensor_is_unworn(struct run *run)
+{
+    const GArray *unworn = run->pass->unworn;
+    for (; unworn && run->next_unworn < unworn->len; run->next_unworn++) {
+        struct stretch stretch = g_array_index(unworn, struct stretch, run->next_unworn);
+        if (run->position < stretch.end)
+            return run->position >= stretch.start;
+    }
+    return false;
+}
+
+/* Fills a whole block, with silence after the end. Sets `bone` to NULL if there is none to use. */
 static bool read_block(struct run *run, const float **bone, GError **error)
 {
     const struct cleaning_pass *pass = run->pass;
@@ -88,7 +98,9 @@ static bool read_block(struct run *run, const float **bone, GError **error)
         spectrogram_add(pass->before, run->samples, frames, run->channels);
 
     bool sensor_is_shorter = pass->bone && bone_frames == 0 && frames > 0;
-    *bone = pass->setup.fusion == CLEANER_FUSION_OFF || sensor_is_shorter ? NULL : run->bone;
+    *bone = pass->setup.fusion == CLEANER_FUSION_OFF || sensor_is_shorter || sensor_is_unworn(run)
+                ? NULL
+                : run->bone;
     return true;
 }
 

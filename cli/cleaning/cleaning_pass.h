@@ -5,6 +5,11 @@
 #include "cli/files/audio_writer.h"
 #include "cli/files/companion_reader.h"
 
+/* In frames. */
+struct stretch {
+    int64_t start, end;
+};
+
 struct cleaning_pass {
     struct cleaner_setup setup; /* without the stroke handler */
     float strength;
@@ -15,6 +20,7 @@ struct cleaning_pass {
     const GArray *key_times;
     struct companion_reader *bone;
     unsigned bone_channel; /* of the input, from 1: left out, and the sensor unless `bone` is */
+    GArray *unworn;        /* struct stretch, in order: where the sensor is left out */
     GArray *strokes;       /* collects struct stroke */
     struct spectrogram *before, *after;
 };

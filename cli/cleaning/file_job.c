@@ -28,6 +28,7 @@ static void workspace_free(struct workspace *workspace)
     g_clear_pointer(&pass->bone, companion_reader_free);
     g_clear_pointer(&pass->before, spectrogram_free);
     g_clear_pointer(&pass->after, spectrogram_free);
+    g_clear_pointer(&pass->unworn, g_array_unref);
     g_clear_pointer(&pass->strokes, g_array_unref);
     g_clear_pointer(&workspace->key_times, g_array_unref);
     g_free(workspace);
@@ -100,7 +101,8 @@ static bool open_sensor(const struct file_job *job, struct workspace *workspace,
     if (!audio_reader_check_channel(pass->input, pass->bone_channel, error))
         return false;
 
-    struct sensor_survey survey = {.follows_voice = true};
+    pass->unworn = g_array_new(false, false, sizeof(struct stretch));
+    struct sensor_survey survey = {.follows_voice = true, .unworn = pass->unworn};
     bool can_survey = is_regular_file(job->input) && (!job->bone || is_regular_file(job->bone));
     if (can_survey && !sensor_survey_take(job, &survey, error))
         return false;

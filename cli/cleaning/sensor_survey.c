@@ -17,15 +17,30 @@ struct companion_reader *sensor_open(const struct file_job *job, unsigned rate,
     return sensor;
 }
 
-/* Runs to the end, or until the sensor is in use or, with `stops_if_late`, is seen to be late. */
-static bool listen(const struct file_job *job, double skipped_seconds, bool stops_if_late,
-                   struct cleaner_report *report, GError **error)
+static void note_report(struct sensor_survey *survey, const struct cleaner_report *report,
+                        int64_t frames)
+{
+    survey->follows_voice |= report->bone_state == CLEANER_BONE_IN_USE;
+    if (!report->bone_is_given_up)
+        return;
+    GArray *unworn = survey->unworn;
+    struct stretch stretch = {report->bone_last_heard, frames - AUDIO_BLOCK_FRAMES};
+    if (unworn->len &&
+        g_array_index(unworn, struct stretch, unworn->len - 1).start == stretch.start)
+        g_array_set_size(unworn, unworn->len - 1);
+    g_array_append_val(unworn, stretch);
+}
+
+/* Runs to the end. With `late_seconds` it stops instead, and sets that, if the sensor is late when
+ * it first comes into use. */
+static bool listen(const struct file_job *job, struct sensor_survey *survey, double *late_seconds,
+                   GError **error)
 {
     autofree(audio_reader) air = audio_reader_open(job->input, job->salvages, error);
     if (!air)
         return false;
     unsigned rate = air->info.samplerate;
-    autofree(companion_reader) sensor = sensor_open(job, rate, skipped_seconds, error);
+    autofree(companion_reader) sensor = sensor_open(job, rate, survey->skipped_seconds, error);
     if (!sensor)
         return false;
     struct cleaner_setup setup = file_job_setup(job, rate, 1);
@@ -40,32 +55,34 @@ static bool listen(const struct file_job *job, double skipped_seconds, bool stop
     struct cleaner_block block = {
         .input = mono, .bone = bone, .output = mono, .has_key_times = true, .strength = 1};
     size_t bone_frames;
-    bool is_late;
+    bool has_ended;
     do {
         if (!audio_reader_read(air, samples, NULL, &block.frames, error) ||
             !companion_reader_read(sensor, bone, &bone_frames, error))
             return false;
         mix_to_mono(samples, block.frames, air->info.channels, air_channel, mono);
         cleaner_process(cleaner, &block);
-        *report = cleaner_report(cleaner);
-        is_late = report->bone_offset_seconds > LATE_SECONDS &&
-                  air->frames_read > (sf_count_t)SECONDS_TO_SETTLE * rate;
-    } while (!air->has_ended && bone_frames > 0 && report->bone_state != CLEANER_BONE_IN_USE &&
-             !(stops_if_late && is_late));
+        struct cleaner_report report = cleaner_report(cleaner);
+        has_ended = air->has_ended || bone_frames == 0;
+        bool is_settled = report.bone_state == CLEANER_BONE_IN_USE || has_ended ||
+                          air->frames_read > (sf_count_t)SECONDS_TO_SETTLE * rate;
+        if (late_seconds && !survey->follows_voice && is_settled &&
+            report.bone_offset_seconds > LATE_SECONDS) {
+            *late_seconds = report.bone_offset_seconds;
+            return true;
+        }
+        note_report(survey, &report, air->frames_read);
+    } while (!has_ended);
     return true;
 }
 
 bool sensor_survey_take(const struct file_job *job, struct sensor_survey *survey, GError **error)
 {
-    struct cleaner_report report;
-    *survey = (struct sensor_survey){0};
-    if (!listen(job, 0, true, &report, error))
+    *survey = (struct sensor_survey){.unworn = survey->unworn};
+    if (!listen(job, survey, &survey->skipped_seconds, error))
         return false;
-    if (report.bone_offset_seconds > LATE_SECONDS) {
-        survey->skipped_seconds = report.bone_offset_seconds;
-        if (!listen(job, survey->skipped_seconds, false, &report, error))
-            return false;
-    }
-    survey->follows_voice = report.bone_state == CLEANER_BONE_IN_USE;
-    return true;
+    if (survey->skipped_seconds == 0)
+        return true;
+    g_array_set_size(survey->unworn, 0);
+    return listen(job, survey, NULL, error);
 }

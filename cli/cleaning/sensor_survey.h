@@ -1,13 +1,14 @@
 /* Listens to a bone sensor's recording before it is used. A call cannot wait for a late sensor, and
- * must trust one for its first words; with files neither is needed. */
+ * must trust one for some words after it was taken off; with files neither is needed. */
 #pragma once
 
+#include "cli/cleaning/cleaning_pass.h"
 #include "cli/cleaning/job_options.h"
-#include "cli/files/companion_reader.h"
 
 struct sensor_survey {
     bool follows_voice;
     double skipped_seconds; /* of its start, to line it up */
+    GArray *unworn;         /* the caller's, to collect struct stretch */
 };
 
 /* Opens the job's files anew, so they must not be pipes. */

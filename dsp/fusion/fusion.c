@@ -38,6 +38,7 @@ struct fusion {
     struct clack_detector clacks;
     struct speech_detector detector;
     struct trust trust;
+    int64_t last_heard; /* the frame in which the sensor last followed the air */
     bool locked_in_opening;
 
     struct moments_window speech;
@@ -115,7 +116,7 @@ void fusion_reset(struct fusion *fusion)
     fusion->detector = (struct speech_detector){0};
     fusion->wearer = (struct wearer_levels){0};
     fusion->locked_in_opening = false;
-    fusion->observed = 0;
+    fusion->observed = fusion->last_heard = 0;
     fusion->changed_last_frame = false;
     forget_channels(fusion);
 }
@@ -247,6 +248,8 @@ static bool is_usable(struct fusion *fusion, const struct observation *observati
     };
     const bool was_trusted = fusion->trust.trusted;
     const bool usable = trust_update(&fusion->trust, &evidence);
+    if (fusion->trust.since_speech == 0)
+        fusion->last_heard = fusion->observed;
     /* What was taken for a leak may have been the wearer, in a faint sensor. */
     if (was_trusted && !fusion->trust.trusted && !fusion->wearer.is_known)
         forget_channels(fusion);
@@ -323,6 +326,8 @@ void fusion_apply(struct fusion *fusion, struct stft *stft, int64_t frame, struc
 void fusion_report(const struct fusion *fusion, struct cleaner_report *report)
 {
     report->bone_state = fusion->trust.state;
+    report->bone_is_given_up = !fusion->trust.trusted;
+    report->bone_last_heard = fusion->last_heard * fusion->shape.hop;
     report->bone_offset_seconds =
         (fusion->aligner.offset + fusion->aligner.unmet) / (float)fusion->setup.rate;
 }

@@ -178,6 +178,19 @@ class TestBoneSensor:
         assert "was not used" in result.stderr
         assert np.array_equal(read("out.wav"), read("in.wav"))
 
+    @pytest.mark.parametrize("off_from", [0, 1])
+    def test_no_word_is_lost_while_the_sensor_is_off(self, off_from):
+        """Among talkers this loud, a call would take seconds to give the sensor up."""
+        length = len(self.air)
+        air, bone = np.tile(self.air, 3), np.tile(self.bone, 3)
+        off = slice(off_from * length, (off_from + 1) * length)
+        bone[off] = np.random.default_rng(1).normal(0, 1e-4, length)
+        soundfile.write("in.wav", air, 48000, "FLOAT")
+        soundfile.write("bone.wav", bone, 48000, "FLOAT")
+        output = cleaned(*self.options, "--bone", "bone.wav")
+        assert np.array_equal(output[off][4800:], read("in.wav")[off, 0][4800:])
+        assert self.gain(output[-length:]) > 3
+
     def test_the_baselines_differ_from_the_default(self):
         options = (*self.options, "--bone", "bone.wav")
         self.bone[300000:300050] += np.random.default_rng(0).normal(0, 0.3, 50)
