@@ -9,6 +9,9 @@
 #define STFT_DEPTH 16
 /* The mean logarithm of a Gaussian bin's magnitude lies this far below that of its RMS. */
 #define LOG_MEAN_TO_RMS 0.4164F
+/* The voice is strongest here, so an estimate that is too low costs more than one too high. */
+#define BASS_BINS (1000 / STFT_BIN_HZ)
+#define BASS_ALLOWANCE 1.4F /* in magnitude: 3 dB */
 
 struct imputer {
     struct remover remover;
@@ -38,6 +41,8 @@ SIMD_CLONES static void impose_magnitudes(struct imputer *imputer, float complex
     float *restrict gains = imputer->gains;
     for (size_t k = 0; k < bins; k++)
         gains[k] = lesser(1, fast_exp2(LOG_MEAN_TO_RMS + logs[k] - fast_log2(power[k]) / 2));
+    for (size_t k = 0; k < BASS_BINS; k++)
+        gains[k] = lesser(1, BASS_ALLOWANCE * gains[k]);
     for (size_t channel = 0; channel < imputer->shape.channels; channel++)
         for (size_t k = 0; k < bins; k++)
             repaired[channel * bins + k] = gains[k] * heard[channel * bins + k];

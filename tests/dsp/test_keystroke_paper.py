@@ -154,7 +154,8 @@ def test_the_output_is_equation_6_under_what_was_heard(method, rate):
     for start, end in frames_of(cleaner.strokes, hop):
         for frame in range(start, end):
             estimate = equation_6(method, hop, {t: logs[t] for t in (start - 1, end)}, frame)
-            gains = np.minimum(1, np.exp(np.euler_gamma / 2) * 2 ** (estimate - logs[frame]))
+            allowance = np.exp(np.euler_gamma / 2) * np.where(np.arange(len(estimate)) < 20, 1.4, 1)
+            gains = np.minimum(1, allowance * 2 ** (estimate - logs[frame]))
             change = np.fft.irfft((gains - 1) * spectra[frame]) * window(hop) * hop
             expected[(frame - 1) * hop : (frame + 1) * hop] += change
     assert np.abs(expected - heard).max() > 0.02
