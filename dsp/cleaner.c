@@ -34,7 +34,7 @@ static bool is_valid(const struct cleaner_setup *setup)
     return setup->rate >= CLEANER_MIN_RATE && setup->rate <= CLEANER_MAX_RATE &&
            setup->channels >= 1 && setup->channels <= CLEANER_MAX_CHANNELS &&
            (unsigned)setup->method <= CLEANER_METHOD_MAP &&
-           (unsigned)setup->fusion <= CLEANER_FUSION_DIRECT;
+           (unsigned)setup->fusion <= CLEANER_FUSION_LISTEN;
 }
 
 static struct remover *create_remover(enum cleaner_method method, struct stft_shape shape)

@@ -22,6 +22,7 @@ enum cleaner_fusion {
     CLEANER_FUSION_OFF,      /* there is no bone sensor */
     CLEANER_FUSION_TRACKING, /* follows the interferer frame by frame, and allows for model error */
     CLEANER_FUSION_DIRECT,   /* direct filtering as published */
+    CLEANER_FUSION_LISTEN,   /* only reports on the sensor */
 };
 
 /* Fixed for a cleaner's life. */

@@ -13,7 +13,7 @@ Samples = NDArray[np.float32]
 Event = tuple[int, bool]  # sample, down
 
 METHODS = ("mask", "lmap", "map")
-FUSIONS = ("off", "tracking", "direct")
+FUSIONS = ("off", "tracking", "direct", "listen")
 BONE_STATES = ("absent", "silent", "unworn", "in use")
 
 OnStroke = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)

@@ -44,6 +44,7 @@ static bool listen(const struct file_job *job, struct sensor_survey *survey, dou
     if (!sensor)
         return false;
     struct cleaner_setup setup = file_job_setup(job, rate, 1);
+    setup.fusion = CLEANER_FUSION_LISTEN;
     autofree(cleaner) cleaner = cleaner_create(&setup);
     if (!cleaner)
         return fail(error, "cannot start cleaning: %s", g_strerror(errno));

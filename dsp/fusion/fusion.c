@@ -306,7 +306,7 @@ void fusion_apply(struct fusion *fusion, struct stft *stft, int64_t frame, struc
     const bool direct = fusion->setup.fusion == CLEANER_FUSION_DIRECT;
     const float share =
         is_usable(fusion, observation, newest) ? (direct ? 1 : need_for_fusion(fusion)) : 0;
-    if (share == 0) {
+    if (share == 0 || fusion->setup.fusion == CLEANER_FUSION_LISTEN) {
         memset(&fusion->tracking, 0, sizeof fusion->tracking);
         return;
     }

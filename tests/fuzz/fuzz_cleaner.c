@@ -79,7 +79,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .channels = channels[format / 8 % 8],
         /* MAP is slow to create, so it comes up seldom. */
         .method = stages % 16 == 15 ? CLEANER_METHOD_MAP : (enum cleaner_method)(stages % 2),
-        .fusion = (enum cleaner_fusion)(stages / 16 % 3),
+        .fusion = (enum cleaner_fusion)(stages / 16 % 4),
         .models_leakage = format & 64,
         .removes_clacks = format & 128,
         .on_stroke = check_stroke,
