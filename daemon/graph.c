@@ -7,6 +7,7 @@
 #include "clock/sample_clock.h"
 #include "config/text.h"
 #include "daemon/graph_session.h"
+#include "daemon/proxy.h"
 
 void graph_sync(struct graph *graph)
 {
@@ -46,10 +47,7 @@ static void describe_node(struct graph_node *node, const struct spa_dict *proper
 
 static void unbind_node(struct graph_node *node)
 {
-    if (!node->proxy)
-        return;
-    spa_hook_remove(&node->listener);
-    pw_proxy_destroy(node->proxy);
+    proxy_drop(node->proxy, &node->listener);
     node->proxy = NULL;
 }
 
@@ -244,8 +242,7 @@ void graph_destroy(struct graph *graph)
     if (!graph)
         return;
     remove_objects(graph, PW_ID_ANY);
-    spa_hook_remove(&graph->registry_listener);
     spa_hook_remove(&graph->core_listener);
-    pw_proxy_destroy((struct pw_proxy *)graph->registry);
+    proxy_drop((struct pw_proxy *)graph->registry, &graph->registry_listener);
     free(graph);
 }

@@ -3,6 +3,7 @@
 #include <pipewire/extensions/metadata.h>
 
 #include "config/text.h"
+#include "daemon/proxy.h"
 
 #define LEFT_KEY "cleanmic.left-ns"
 #define CONFIGURED_SOURCE_KEY "default.configured.audio.source"
@@ -57,10 +58,7 @@ void graph_bind_session(struct graph *graph, uint32_t id)
 
 void graph_unbind_session(struct graph *graph)
 {
-    if (!graph->defaults)
-        return;
-    spa_hook_remove(&graph->defaults_listener);
-    pw_proxy_destroy((struct pw_proxy *)graph->defaults);
+    proxy_drop((struct pw_proxy *)graph->defaults, &graph->defaults_listener);
     graph->defaults = NULL;
 }
 

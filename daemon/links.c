@@ -1,6 +1,7 @@
 #include "daemon/links.h"
 
 #include "clock/sample_clock.h"
+#include "daemon/proxy.h"
 
 #define RETRY_NS (NS_PER_SECOND / 4)
 
@@ -84,8 +85,7 @@ int64_t links_apply(struct links *links, const struct link_plan *plan)
             continue;
         bool is_due = link->failed_ns && monotonic_ns() >= link->failed_ns + RETRY_NS;
         if (is_due || !is_planned(plan, link->ports)) {
-            spa_hook_remove(&link->listener);
-            pw_proxy_destroy(link->proxy);
+            proxy_drop(link->proxy, &link->listener);
             link->proxy = NULL;
         } else if (link->failed_ns) {
             retry_ns = link->failed_ns + RETRY_NS;

@@ -4,6 +4,7 @@
 
 #include "clock/sample_clock.h"
 #include "daemon/graph_session.h"
+#include "daemon/proxy.h"
 
 #define DELAY_NS (NS_PER_SECOND / 3) /* for the new client to finish binding */
 
@@ -18,10 +19,7 @@ bool rereader_init(struct rereader *rereader, struct graph *graph)
 
 static void unbind(struct rereader *rereader)
 {
-    if (!rereader->metadata)
-        return;
-    spa_hook_remove(&rereader->listener);
-    pw_proxy_destroy(rereader->metadata);
+    proxy_drop(rereader->metadata, &rereader->listener);
     rereader->metadata = NULL;
 }
 
