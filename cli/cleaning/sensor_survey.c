@@ -31,9 +31,9 @@ static void note_report(struct sensor_survey *survey, const struct cleaner_repor
     g_array_append_val(unworn, stretch);
 }
 
-/* Runs to the end. With `late_seconds` it stops instead, and sets that, if the sensor is late when
- * it first comes into use. */
-static bool listen(const struct file_job *job, struct sensor_survey *survey, double *late_seconds,
+/* Runs to the end. With `stops_if_late` it stops instead, and sets the seconds to skip, if the
+ * sensor is late when it first comes into use. */
+static bool listen(const struct file_job *job, struct sensor_survey *survey, bool stops_if_late,
                    GError **error)
 {
     autofree(audio_reader) air = audio_reader_open(job->input, job->salvages, error);
@@ -67,9 +67,9 @@ static bool listen(const struct file_job *job, struct sensor_survey *survey, dou
         has_ended = air->has_ended || bone_frames == 0;
         bool is_settled = report.bone_state == CLEANER_BONE_IN_USE || has_ended ||
                           air->frames_read > (sf_count_t)SECONDS_TO_SETTLE * rate;
-        if (late_seconds && !survey->follows_voice && is_settled &&
+        if (stops_if_late && !survey->follows_voice && is_settled &&
             report.bone_offset_seconds > LATE_SECONDS) {
-            *late_seconds = report.bone_offset_seconds;
+            survey->skipped_seconds = report.bone_offset_seconds;
             return true;
         }
         note_report(survey, &report, air->frames_read);
@@ -80,10 +80,10 @@ static bool listen(const struct file_job *job, struct sensor_survey *survey, dou
 bool sensor_survey_take(const struct file_job *job, struct sensor_survey *survey, GError **error)
 {
     *survey = (struct sensor_survey){.unworn = survey->unworn};
-    if (!listen(job, survey, &survey->skipped_seconds, error))
+    if (!listen(job, survey, true, error))
         return false;
     if (survey->skipped_seconds == 0)
         return true;
     g_array_set_size(survey->unworn, 0);
-    return listen(job, survey, NULL, error);
+    return listen(job, survey, false, error);
 }
